@@ -54,6 +54,8 @@ mod sandbox;
 pub mod services;
 #[cfg(feature = "store")]
 pub mod store;
+#[cfg(feature = "host")]
+mod work;
 
 #[cfg(feature = "host")]
 pub use host::{

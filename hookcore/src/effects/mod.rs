@@ -31,6 +31,8 @@ mod workspace;
 
 use analysis::{Analysis, Stream};
 pub use model::{Access, Certainty, Command, Effects, File, Word};
+#[cfg(feature = "host")]
+pub(crate) use paths::real as real_path;
 use serde_json::Value;
 pub use workspace::Workspace;
 

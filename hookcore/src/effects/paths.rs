@@ -14,7 +14,7 @@ pub(super) struct Resolved {
 }
 
 /// An absolute `path` with `..` and symlinks resolved.
-pub(super) fn real(path: &Path) -> PathBuf {
+pub(crate) fn real(path: &Path) -> PathBuf {
     resolve(Path::new(""), path, true).path
 }
 
