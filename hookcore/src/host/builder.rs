@@ -4,12 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, RwLock};
 
-use super::classic::Services;
 use super::facts::Environment;
 use super::once::Once;
 use super::oversight::Asked;
-use super::plan::{Base, Plan};
-use super::{Failure, Host, Policy, builtins};
+use super::plan::{Base, Plan, Services, builtins};
+use super::{Failure, Host, Policy};
 use crate::config::{Layer, ProjectLayers, Scope};
 use crate::effects::ToolEffects;
 use crate::engine::McpClient;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::entry::Entry;
+use super::plan::Entry;
 use crate::config::{ConfigError, Limits, size_text};
 use crate::sandbox::Fault;
 
@@ -129,4 +129,12 @@ fn end_of(log: &str) -> &str {
     let by_lines = log.rmatch_indices('\n').nth(LOG_LINES - 1).map_or(0, |(index, _)| index + 1);
     let by_chars = log.char_indices().nth_back(LOG_CHARS).map_or(0, |(index, _)| index);
     log.get(by_lines.max(by_chars)..).unwrap_or(log)
+}
+
+pub(super) fn panic_text(panic: &(dyn std::any::Any + Send)) -> &str {
+    panic
+        .downcast_ref::<&str>()
+        .copied()
+        .or_else(|| panic.downcast_ref::<String>().map(String::as_str))
+        .unwrap_or("a panic")
 }

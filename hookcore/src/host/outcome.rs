@@ -18,8 +18,6 @@ pub struct Outcome {
     pub(super) problems: Vec<Failure>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) request: Option<Request>,
-    #[serde(skip)]
-    pub(super) paused_by: Option<String>,
 }
 
 impl Outcome {
@@ -50,11 +48,14 @@ impl Outcome {
 
     /// The reports of the policies whose verdict was the strongest. Empty if none had a verdict.
     pub fn decided_by(&self) -> impl Iterator<Item = &Report> {
-        let strongest = self.reports.iter().filter_map(Report::enforced).map(|decision| decision.verdict).max();
-        let strongest = strongest.filter(|verdict| *verdict != Verdict::Abstain);
-        let won = move |report: &&Report| report.enforced().is_some_and(|decision| Some(decision.verdict) == strongest);
-        self.reports.iter().filter(won)
+        strongest(&self.reports)
     }
+}
+
+pub(super) fn strongest(reports: &[Report]) -> impl Iterator<Item = &Report> {
+    let verdict = reports.iter().filter_map(Report::enforced).map(|decision| decision.verdict).max();
+    let verdict = verdict.filter(|verdict| *verdict != Verdict::Abstain);
+    reports.iter().filter(move |report| report.enforced().is_some_and(|decision| Some(decision.verdict) == verdict))
 }
 
 /// What one policy did. It has exactly one of `decision`, `failure` and `not_evaluated`.

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::entry::Entry;
-use super::plan::Plan;
+use super::plan::{Entry, Plan};
 use super::policy::Code;
 use super::{Failure, Host};
 use crate::config::{ConfigError, Grants, Limits, Manifest, Mode, OnFailure, Scope, Subscription};

@@ -4,10 +4,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::entry::{Described, Entry};
-use super::policy::{Call, Code, Handler};
-use super::{Failure, FailureKind, Host, Options, Report};
 use crate::config::Mode;
+use crate::host::failure::panic_text;
+use crate::host::plan::{Described, Entry};
+use crate::host::policy::{Call, Code, Handler};
+use crate::host::{Failure, FailureKind, Host, Options, Report};
 use crate::protocol::Decision;
 use crate::sandbox::{Access, Budget, Fault, Run, Subject};
 
@@ -74,12 +75,4 @@ fn native(handler: &dyn Handler, call: &Call<'_>) -> Run<Decision> {
         Ok(Err(error)) => failed(Fault::Error(error.to_string())),
         Err(panic) => failed(Fault::Trap(panic_text(&*panic).to_owned())),
     }
-}
-
-pub(super) fn panic_text(panic: &(dyn std::any::Any + Send)) -> &str {
-    panic
-        .downcast_ref::<&str>()
-        .copied()
-        .or_else(|| panic.downcast_ref::<String>().map(String::as_str))
-        .unwrap_or("a panic")
 }

@@ -4,68 +4,69 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::policy::Code;
-use super::{builtins, outcome::Report};
+use super::builtins;
 use crate::config::{ConfigError, Layer, Limits, Manifest, Mode, OnFailure, PolicyTable, Scope, tools};
 use crate::engine::Matcher;
+use crate::host::Report;
+use crate::host::policy::Code;
 use crate::protocol::Event;
 use crate::sandbox::{Guest, Permissions, Source};
 use crate::services::model::Model;
 
-pub(super) struct Entry {
-    pub(super) name: String,
-    pub(super) code: Code,
-    pub(super) table: PolicyTable,
+pub(in crate::host) struct Entry {
+    pub(in crate::host) name: String,
+    pub(in crate::host) code: Code,
+    pub(in crate::host) table: PolicyTable,
     /// The files that configure it, weakest first.
-    pub(super) layers: Vec<Arc<Layer>>,
+    pub(in crate::host) layers: Vec<Arc<Layer>>,
     /// Tells its state from that of another component under the same name.
-    pub(super) identity: String,
+    pub(in crate::host) identity: String,
     /// From a project that the user hasn't trusted, so that it can only ask or deny on gates.
-    pub(super) untrusted: bool,
+    pub(in crate::host) untrusted: bool,
     /// What the `model` and `http` capabilities use.
-    pub(super) model: Option<Arc<dyn Model>>,
-    pub(super) proxy: Option<String>,
-    pub(super) described: OnceLock<Described>,
-    pub(super) guest: OnceLock<Guest>,
+    pub(in crate::host) model: Option<Arc<dyn Model>>,
+    pub(in crate::host) proxy: Option<String>,
+    pub(in crate::host) described: OnceLock<Described>,
+    pub(in crate::host) guest: OnceLock<Guest>,
 }
 
 /// What follows from a policy's manifest and its config together.
-pub(super) struct Described {
-    pub(super) manifest: Manifest,
+pub(in crate::host) struct Described {
+    pub(in crate::host) manifest: Manifest,
     /// Empty for native code.
-    pub(super) digest: String,
-    pub(super) settings: String,
-    pub(super) limits: Limits,
-    pub(super) permissions: Arc<Permissions>,
-    pub(super) has_side_effects: bool,
-    pub(super) subscriptions: Vec<(String, Matcher)>,
-    pub(super) matcher: Matcher,
+    pub(in crate::host) digest: String,
+    pub(in crate::host) settings: String,
+    pub(in crate::host) limits: Limits,
+    pub(in crate::host) permissions: Arc<Permissions>,
+    pub(in crate::host) has_side_effects: bool,
+    pub(in crate::host) subscriptions: Vec<(String, Matcher)>,
+    pub(in crate::host) matcher: Matcher,
 }
 
 impl Entry {
-    pub(super) fn scope(&self) -> Scope {
+    pub(in crate::host) fn scope(&self) -> Scope {
         self.layers.last().map_or(Scope::Default, |layer| layer.scope)
     }
 
-    pub(super) fn mode(&self) -> Mode {
+    pub(in crate::host) fn mode(&self) -> Mode {
         self.table.mode.unwrap_or_default()
     }
 
-    pub(super) fn is_builtin(&self) -> bool {
+    pub(in crate::host) fn is_builtin(&self) -> bool {
         matches!(self.code, Code::Component(Source::Embedded { .. }))
     }
 
-    pub(super) fn on_failure(&self) -> OnFailure {
+    pub(in crate::host) fn on_failure(&self) -> OnFailure {
         let lenient = self.is_builtin() && builtins::WARN_ON_FAILURE.contains(&self.name.as_str());
         self.table.on_failure.unwrap_or(if lenient { OnFailure::Warn } else { OnFailure::Block })
     }
 
-    pub(super) fn settings(&self) -> String {
+    pub(in crate::host) fn settings(&self) -> String {
         self.table.settings.as_ref().map_or_else(|| "{}".into(), Value::to_string)
     }
 
     /// Whether the event is certainly none of its business, as far as that is known without its manifest.
-    pub(super) fn rules_out(&self, event: &Event) -> bool {
+    pub(in crate::host) fn rules_out(&self, event: &Event) -> bool {
         if self.mode() == Mode::Off || (self.untrusted && event.kind().role() != crate::protocol::Role::Gate) {
             return true;
         }
@@ -78,7 +79,7 @@ impl Entry {
     }
 
     /// Where a person would change it.
-    pub(super) fn place(&self) -> String {
+    pub(in crate::host) fn place(&self) -> String {
         match self.layers.last() {
             Some(layer) => format!("[policy.{}] in {}", self.name, layer.path.display()),
             None => format!("[policy.{}] in the config", self.name),
@@ -86,7 +87,7 @@ impl Entry {
     }
 
     /// A report with no answer in it yet.
-    pub(super) fn report(&self) -> Report {
+    pub(in crate::host) fn report(&self) -> Report {
         Report {
             policy: self.name.clone(),
             scope: self.scope(),
@@ -108,7 +109,7 @@ impl Entry {
 }
 
 /// Places a message about a policy at the key that it quotes, or else at the policy's table.
-pub(super) fn config_error(layers: &[Arc<Layer>], policy: &str, message: &str) -> ConfigError {
+pub(in crate::host) fn config_error(layers: &[Arc<Layer>], policy: &str, message: &str) -> ConfigError {
     let quoted = layers.iter().rev().find_map(|layer| Some((layer, layer.line_quoted_by(policy, message)?)));
     let place = quoted.or_else(|| layers.last().and_then(|layer| Some((layer, layer.line_of_policy(policy)?))));
     let (path, line) = place.map(|(layer, line)| (layer.path.as_path(), line)).unzip();
@@ -116,7 +117,7 @@ pub(super) fn config_error(layers: &[Arc<Layer>], policy: &str, message: &str) -
 }
 
 impl Described {
-    pub(super) fn wants(&self, event: &Event) -> bool {
+    pub(in crate::host) fn wants(&self, event: &Event) -> bool {
         let matches = |matcher: &Matcher| {
             let others = tools::also_known_as(event.tool_name().unwrap_or_default());
             matcher.matches(event.kind(), event.matcher_value())

@@ -1,19 +1,19 @@
 //! What a failure does to a decision, by the kind of event.
 
-use super::merge::lines;
-use super::{Failure, FailureKind, Report};
 use crate::config::Mode;
+use crate::host::stages::draft::{block, lines, tell_user};
+use crate::host::{Failure, FailureKind, Report};
 use crate::protocol::{Decision, Event, EventKind, Role, Verdict};
 
 /// The failures on one event, sorted by what follows from them.
 #[derive(Default)]
-pub(super) struct Failures<'a> {
-    pub(super) closed: Vec<&'a Failure>,
+pub(in crate::host) struct Failures<'a> {
+    pub(in crate::host) closed: Vec<&'a Failure>,
     warnings: Vec<&'a Failure>,
 }
 
 impl<'a> Failures<'a> {
-    pub(super) fn sort(event: &Event, reports: &'a [Report], problems: &'a [Failure]) -> Self {
+    pub(in crate::host) fn sort(event: &Event, reports: &'a [Report], problems: &'a [Failure]) -> Self {
         // A blocked prompt makes a headless run exit 0 having done nothing, and leaves nobody to mend the config.
         let is_prompt = matches!(event.kind(), EventKind::UserPromptSubmit | EventKind::UserPromptExpansion);
         let problems = problems.iter().map(|failure| (failure, !(is_prompt && failure.kind() == FailureKind::Config)));
@@ -30,7 +30,7 @@ impl<'a> Failures<'a> {
     }
 
     /// `first_time` says whether this stop has not been blocked by a failure before, and notes that it now has.
-    pub(super) fn apply(&self, event: &Event, decision: &mut Decision, first_time: impl FnOnce() -> bool) {
+    pub(in crate::host) fn apply(&self, event: &Event, decision: &mut Decision, first_time: impl FnOnce() -> bool) {
         let text = |failures: &[&Failure]| lines(failures.iter().map(ToString::to_string));
         if let Some(warning) = text(&self.warnings) {
             tell_user(decision, format!("hookcli: {warning}"));
@@ -58,22 +58,10 @@ impl<'a> Failures<'a> {
 }
 
 /// Whether the event says that a hook has already sent the agent back to work. None if it doesn't say.
-pub(super) fn stop_hook_active(event: &Event) -> Option<bool> {
+pub(in crate::host) fn stop_hook_active(event: &Event) -> Option<bool> {
     event.json().get("stop_hook_active")?.as_bool()
 }
 
 fn is_continuing(event: &Event) -> bool {
     stop_hook_active(event) == Some(true)
-}
-
-pub(super) fn block(decision: &mut Decision, reason: String) {
-    if decision.verdict != Verdict::Deny {
-        (decision.verdict, decision.rule, decision.reason) = (Verdict::Deny, None, None);
-    }
-    decision.reason = lines(decision.reason.take().into_iter().chain([reason]));
-    decision.extra.updated_input = None;
-}
-
-pub(super) fn tell_user(decision: &mut Decision, message: String) {
-    decision.extra.user_message = lines(decision.extra.user_message.take().into_iter().chain([message]));
 }

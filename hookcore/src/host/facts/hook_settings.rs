@@ -18,7 +18,7 @@ const MAX_BYTES: u64 = 16 << 20;
 
 /// The fact `agent-settings`.
 #[derive(Default, Serialize)]
-pub(super) struct SettingsPaths {
+pub(in crate::host) struct SettingsPaths {
     /// Those that exist, or that the calling agent would read.
     active: Vec<String>,
     dormant: Vec<String>,
@@ -28,7 +28,7 @@ pub(super) struct SettingsPaths {
 
 /// An item of the fact `hook-harm`.
 #[derive(Serialize)]
-pub(super) struct Harm {
+pub(in crate::host) struct Harm {
     path: String,
     how: String,
 }
@@ -49,7 +49,7 @@ fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-pub(super) fn paths(subject: &Subject) -> SettingsPaths {
+pub(in crate::host) fn paths(subject: &Subject) -> SettingsPaths {
     let mut found = SettingsPaths::default();
     for &agent in Agent::ALL {
         for path in paths_of(agent, subject) {
@@ -76,7 +76,7 @@ pub(super) fn paths(subject: &Subject) -> SettingsPaths {
 }
 
 /// Notes which of our hooks each file holds as a session starts. A ConfigChange says only that a file has changed.
-pub(super) fn remember(subject: &Subject, data_dir: &Path) {
+pub(in crate::host) fn remember(subject: &Subject, data_dir: &Path) {
     let event = &subject.event;
     // After a compaction the agent may still be running on settings whose change we refused.
     if event.kind() != EventKind::SessionStart || !matches!(event.text("source"), Some("startup" | "resume")) {
@@ -92,7 +92,7 @@ fn contents(path: &Path) -> String {
     String::from_utf8_lossy(&read_limited(path, MAX_BYTES).unwrap_or_default()).into_owned()
 }
 
-pub(super) fn harm(subject: &Subject, data_dir: Option<&Path>) -> Vec<Harm> {
+pub(in crate::host) fn harm(subject: &Subject, data_dir: Option<&Path>) -> Vec<Harm> {
     match subject.event.kind() {
         EventKind::ConfigChange => {
             changed_files(subject).iter().filter_map(|path| of_change(subject, path, data_dir)).collect()

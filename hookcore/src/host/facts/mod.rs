@@ -1,11 +1,12 @@
 //! What the host knows about its surroundings, and tells policies through `event.fact(name)`.
 
+pub(super) mod hook_settings;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::hook_settings;
 use crate::agents::Agent;
 use crate::effects::{Access, Effects, ToolEffects, Workspace};
 use crate::protocol::Event;

@@ -4,19 +4,19 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 
-use super::Host;
-use super::plan::Plan;
+use super::Plan;
 use crate::config::{ProjectFiles, Trust};
 use crate::effects::Workspace;
+use crate::host::Host;
 use crate::sandbox::Source;
 
 /// A host that has seen more projects than this starts over.
 const MAX_PROJECTS: usize = 1024;
 
-pub(super) type ProjectPlans = HashMap<PathBuf, (ProjectFiles, Arc<Plan>)>;
+pub(in crate::host) type ProjectPlans = HashMap<PathBuf, (ProjectFiles, Arc<Plan>)>;
 
 impl Host {
-    pub(super) fn plan<'a>(&self, workspace: impl FnOnce() -> &'a Workspace) -> Arc<Plan> {
+    pub(in crate::host) fn plan<'a>(&self, workspace: impl FnOnce() -> &'a Workspace) -> Arc<Plan> {
         let Some(plans) = &self.project_plans else { return Arc::clone(&self.base_plan) };
         let workspace = workspace();
         let trust = self.environment.data_dir.as_ref().map(|data_dir| Trust::new(data_dir, workspace));

@@ -1,14 +1,17 @@
 //! Selects the policies for an event and asks them, in the order that side effects and rewrites demand.
 
+mod call;
+mod waivers;
+
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::entry::{Described, Entry};
-use super::fail_closed::Failures;
-use super::plan::Plan;
-use super::waivers::Waivers;
-use super::{Failure, FailureKind, Host, Options, Oversight, Report};
+pub(super) use self::waivers::{Waivers, query};
+use super::Case;
+use super::merge::Failures;
+use crate::host::plan::{Described, Entry};
+use crate::host::{Failure, FailureKind, Host, Options, Oversight, Report};
 use crate::protocol::{Decision, Event, Role, Verdict};
 use crate::sandbox::Subject;
 
@@ -51,24 +54,20 @@ struct Court<'a> {
     hearing: Hearing,
 }
 
-impl Host {
-    pub(super) fn judge(&self, plan: &Plan, subject: &Arc<Subject>, options: &Options) -> Hearing {
-        self.judge_by(plan.entries.iter(), plan, subject, options)
+impl Case<'_> {
+    pub(super) fn judge(self) -> Hearing {
+        self.judge_by(|_| true)
     }
 
-    pub(super) fn judge_by<'a>(
-        &self,
-        entries: impl Iterator<Item = &'a Entry>,
-        plan: &Plan,
-        subject: &Arc<Subject>,
-        options: &Options,
-    ) -> Hearing {
+    /// Asks only some of the plan's policies.
+    pub(super) fn judge_by(self, is_asked: impl Fn(&Entry) -> bool) -> Hearing {
+        let Self { host, plan, subject, options } = self;
         let event = &subject.event;
         let problems = plan.problems.iter().map(|error| Failure::of_config(None, error)).collect();
         let mut hearing = Hearing { problems, ..Hearing::default() };
         let mut selected = Vec::new();
-        for entry in entries.filter(|entry| !entry.rules_out(event)) {
-            match self.describe(entry, options.deadline) {
+        for entry in plan.entries.iter().filter(|entry| is_asked(entry) && !entry.rules_out(event)) {
+            match host.describe(entry, options.deadline) {
                 Ok(described) if described.wants(event) => selected.push((entry, described)),
                 Ok(_) => {}
                 Err(failure) => {
@@ -82,12 +81,11 @@ impl Host {
         let (last, first): (Vec<Selected<'_>>, Vec<_>) =
             selected.into_iter().partition(|(entry, policy)| (gate && policy.has_side_effects) || announces(entry));
 
-        let oversight = (gate && !options.dry_run).then(|| self.oversight_of(plan));
+        let oversight = self.is_live_gate().then(|| self.oversight());
         if let Some(oversight) = oversight {
             hearing.reports.iter_mut().for_each(|report| hearing.waivers.apply_pause(oversight, report));
         }
-        let mut court =
-            Court { host: self, options, oversight, subject: Arc::clone(subject), rewritten: false, hearing };
+        let mut court = Court { host, options, oversight, subject: Arc::clone(subject), rewritten: false, hearing };
         for &policy in &first {
             court.ask(policy);
         }

@@ -1,22 +1,43 @@
 //! Writes each decision to the audit log.
 
-use super::fail_closed::{block, tell_user};
-use super::{Failure, FailureKind, Outcome, Oversight, Report};
-use crate::agents;
+use super::draft::{Draft, block, tell_user};
+use super::mask::Masked;
+use super::{Case, deliver};
+use crate::host::{Failure, FailureKind, Oversight, Report};
 use crate::protocol::{Event, EventKind, Role};
 use crate::store::audit::{PolicyRecord, Record};
 
-/// Logs a decision that any policy or failure had a part in. If that fails, the outcome says so, or becomes a block.
-pub(super) fn record(oversight: &Oversight, event: &Event, outcome: &mut Outcome) {
-    if !oversight.logs() || (outcome.reports.is_empty() && outcome.problems.is_empty()) {
+/// A decision that is in the log, or that says why it isn't.
+pub(super) struct Recorded(Draft);
+
+impl Recorded {
+    pub(super) fn into_draft(self) -> Draft {
+        self.0
+    }
+}
+
+impl Masked {
+    pub(super) fn record(self, case: Case<'_>) -> Recorded {
+        let mut draft = self.into_draft();
+        if !case.options.dry_run {
+            log(case.oversight(), case.event(), &mut draft);
+        }
+        Recorded(draft)
+    }
+}
+
+/// Logs a decision that any policy or failure had a part in. If that fails, the draft says so, or becomes a block.
+fn log(oversight: &Oversight, event: &Event, draft: &mut Draft) {
+    if !oversight.logs() || (draft.reports.is_empty() && draft.problems.is_empty()) {
         return;
     }
+    let sent = deliver::as_sent(event, draft.decision.clone());
     let mut record = Record::of(event);
-    record.verdict = Some(outcome.verdict());
-    record.reason = outcome.decision.reason.as_deref().map(Record::text);
-    record.policies = outcome.reports.iter().map(policy_record).collect();
-    record.approval = outcome.request.as_ref().map(|request| request.audit_note());
-    record.by = outcome.request.as_ref().and_then(|request| request.by.clone()).or_else(|| outcome.paused_by.clone());
+    record.verdict = Some(sent.verdict);
+    record.reason = sent.reason.as_deref().map(Record::text);
+    record.policies = draft.reports.iter().map(policy_record).collect();
+    record.approval = draft.request.as_ref().map(|request| request.audit_note());
+    record.by = draft.request.as_ref().and_then(|request| request.by.clone()).or_else(|| draft.paused_by.clone());
     let Err(error) = oversight.log(&record) else { return };
 
     let message = format!("The audit log can't be written: {error}.");
@@ -24,14 +45,13 @@ pub(super) fn record(oversight: &Oversight, event: &Event, outcome: &mut Outcome
     let is_prompt = matches!(event.kind(), EventKind::UserPromptSubmit | EventKind::UserPromptExpansion);
     if oversight.must_log() && event.kind().role() == Role::Gate && !is_prompt {
         block(
-            &mut outcome.decision,
+            &mut draft.decision,
             format!("Blocked, because `required` is set under [audit]. {message} A person must fix that."),
         );
     } else {
-        tell_user(&mut outcome.decision, format!("hookcli: {message}"));
+        tell_user(&mut draft.decision, format!("hookcli: {message}"));
     }
-    outcome.decision = agents::lower(event, std::mem::take(&mut outcome.decision));
-    outcome.problems.push(Failure::new(FailureKind::Host, None, message));
+    draft.problems.push(Failure::new(FailureKind::Host, None, message));
 }
 
 fn policy_record(report: &Report) -> PolicyRecord {

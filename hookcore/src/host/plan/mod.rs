@@ -1,13 +1,19 @@
 //! Works out the policies in force from the defaults and the config scopes.
 
+pub(super) mod builtins;
+mod classic;
+mod entry;
+mod projects;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::classic::{self, Services};
-use super::entry::{Entry, config_error};
+pub(super) use self::classic::Services;
+pub(super) use self::entry::{Described, Entry, config_error};
+pub(super) use self::projects::ProjectPlans;
+use super::Oversight;
 use super::policy::{Code, Policy};
-use super::{Oversight, builtins};
 use crate::config::{
     ConfigError, ConfigFile, Layer, PolicyTable, ProjectLayers, Scope, merged_tables, nearest, sha256_hex,
 };

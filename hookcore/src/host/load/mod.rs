@@ -1,9 +1,11 @@
 //! Gets a policy's manifest and code, starting the sandbox only when something has to run.
 
+mod examples;
+
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use super::entry::{Described, Entry, config_error};
+use super::plan::{Described, Entry, config_error};
 use super::policy::Code;
 use super::{Failure, Host};
 use crate::config::{Grants, Limits, Manifest, check_event_name, sha256_hex};

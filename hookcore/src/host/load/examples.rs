@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Host;
-use super::facts::Environment;
 use crate::config::Example;
+use crate::host::Host;
+use crate::host::facts::Environment;
 use crate::protocol::{Decision, Event};
 use crate::sandbox::{Access, Budget, Fault, Guest, Subject};
 

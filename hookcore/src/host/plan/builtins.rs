@@ -23,7 +23,7 @@ static BUILTINS: &[Builtin] = include!(concat!(env!("OUT_DIR"), "/builtins.rs"))
 
 /// The policies that are on without any config, and the events that they take then. Knowing these here
 /// spares every other event the sandbox, even with a cold cache. A test holds them to the manifests.
-pub(super) const DEFAULTS: &[(&str, &[EventKind])] = &[
+pub(in crate::host) const DEFAULTS: &[(&str, &[EventKind])] = &[
     (
         "protect-files",
         &[PreToolUse, PermissionRequest, PreSkillShellCommand, UserPromptSubmit, UserPromptExpansion, ConfigChange],
@@ -33,16 +33,16 @@ pub(super) const DEFAULTS: &[(&str, &[EventKind])] = &[
 ];
 
 /// Losing a message or a note is no reason to hold up an agent.
-pub(super) const WARN_ON_FAILURE: &[&str] = &["memory", "notify"];
+pub(in crate::host) const WARN_ON_FAILURE: &[&str] = &["memory", "notify"];
 
 /// The only policy that a project can configure without being trusted.
-pub(super) const RULES: &str = "rules";
+pub(in crate::host) const RULES: &str = "rules";
 
-pub(super) fn names() -> impl Iterator<Item = &'static str> {
+pub(in crate::host) fn names() -> impl Iterator<Item = &'static str> {
     BUILTINS.iter().map(|builtin| builtin.name)
 }
 
-pub(super) fn source(name: &str) -> Option<Source> {
+pub(in crate::host) fn source(name: &str) -> Option<Source> {
     let builtin = BUILTINS.iter().find(|builtin| builtin.name == name)?;
     Some(Source::Embedded { bytes: builtin.bytes, digest: builtin.digest })
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::{Failure, FailureKind, Report};
+use crate::host::stages::draft::{attributed, lines};
+use crate::host::{Failure, FailureKind, Report};
 use crate::protocol::{Decision, Event, Extra, Verdict};
 
 /// Also returns a failure for each pair of answers that can't both be followed.
@@ -22,27 +23,6 @@ pub(super) fn merge(event: &Event, reports: &[Report]) -> (Decision, Vec<Failure
         extra,
     };
     (decision, conflicts)
-}
-
-/// Joins texts, without blanks or repeats.
-pub(super) fn lines(texts: impl IntoIterator<Item = String>) -> Option<String> {
-    let mut kept: Vec<String> = Vec::new();
-    for text in texts {
-        if !text.trim().is_empty() && !kept.contains(&text) {
-            kept.push(text);
-        }
-    }
-    (!kept.is_empty()).then(|| kept.join("\n"))
-}
-
-/// Names the policy and rule, so that a person knows what to configure.
-pub(super) fn attributed(policy: &str, decision: &Decision) -> String {
-    let reason = decision.reason.as_deref().map(str::trim_end).filter(|reason| !reason.is_empty());
-    let reason = reason.unwrap_or("The policy gave no reason.");
-    match &decision.rule {
-        Some(rule) => format!("{reason} [{policy}: {rule}]"),
-        None => format!("{reason} [{policy}]"),
-    }
 }
 
 fn merge_extras<'a>(event: &Event, answers: impl Iterator<Item = (&'a str, &'a Decision)>) -> (Extra, Vec<Failure>) {

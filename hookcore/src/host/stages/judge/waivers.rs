@@ -5,9 +5,9 @@
 
 use std::time::Duration;
 
-use super::merge::{attributed, lines};
-use super::{Oversight, Report};
 use crate::config::{ApprovalsTable, Scope};
+use crate::host::stages::draft::{attributed, lines};
+use crate::host::{Oversight, Report};
 use crate::protocol::{Decision, Event, Verdict};
 use crate::store::approvals::{Call, Kind, Query, Request, State};
 use crate::store::{Pause, StoreError, redact};
@@ -19,18 +19,18 @@ const REASON_LIMIT: usize = 4000;
 const SELF_PROTECTION: (&str, &str) = ("protect-files", "guard.");
 
 #[derive(Default)]
-pub(super) struct Waivers {
+pub(in crate::host) struct Waivers {
     /// The pause, if it set something aside.
-    pub(super) pause: Option<Pause>,
+    pub(in crate::host) pause: Option<Pause>,
     /// Approved blocks. They are spent only once the call is certain to go ahead.
-    pub(super) lifted: Vec<Query>,
+    pub(in crate::host) lifted: Vec<Query>,
     /// The request for the block that stands, or why there is none.
-    pub(super) standing: Option<Result<Request, StoreError>>,
+    pub(in crate::host) standing: Option<Result<Request, StoreError>>,
 }
 
 impl Waivers {
     /// Waives a report's denial, question or failure if the guards are paused.
-    pub(super) fn apply_pause(&mut self, oversight: &Oversight, report: &mut Report) {
+    pub(in crate::host) fn apply_pause(&mut self, oversight: &Oversight, report: &mut Report) {
         let objects =
             report.enforced().is_some_and(|decision| matches!(decision.verdict, Verdict::Ask | Verdict::Deny));
         if !(objects || report.blocking_failure().is_some())
@@ -45,7 +45,7 @@ impl Waivers {
 
     /// Waives the denials so far if a person has approved this very call; otherwise opens a request for it.
     /// The caller has seen that nothing failed.
-    pub(super) fn apply_approval(&mut self, oversight: &Oversight, event: &Event, reports: &mut [Report]) {
+    pub(in crate::host) fn apply_approval(&mut self, oversight: &Oversight, event: &Event, reports: &mut [Report]) {
         let denies = |report: &Report| report.enforced().is_some_and(|decision| decision.verdict == Verdict::Deny);
         // Without its rewrite, the call would not be the one that the others judged.
         let is_fixed = |report: &Report| {
@@ -76,7 +76,7 @@ fn protects_the_host(report: &Report) -> bool {
 }
 
 /// A query about a call, with every objection to it for the person to read.
-pub(super) fn query(config: &ApprovalsTable, event: &Event, kind: Kind, reports: &[Report]) -> Query {
+pub(in crate::host) fn query(config: &ApprovalsTable, event: &Event, kind: Kind, reports: &[Report]) -> Query {
     let answers = reports.iter().filter_map(|report| Some((&report.policy, report.enforced()?)));
     let objections = || answers.clone().filter(|(_, decision)| decision.verdict >= Verdict::Ask);
     let mut call = Call::of(event, kind);

@@ -1,76 +1,76 @@
 //! What becomes of a merged decision that needs a person: it is held, or settled by what they have said.
 
-use std::sync::Arc;
-
 use serde_json::{Value, json};
 
-use super::fail_closed::{block, tell_user};
-use super::plan::Plan;
-use super::waivers::{Waivers, query};
-use super::{Failure, FailureKind, Host, Options, Outcome, Oversight};
-use crate::agents;
+use super::draft::{Draft, block, tell_user};
+use super::judge::{Waivers, query};
+use super::save::Saved;
+use super::{Case, deliver};
 use crate::config::{ApprovalsTable, Scope};
-use crate::protocol::{Decision, Event, Verdict};
-use crate::sandbox::Subject;
+use crate::host::{Failure, FailureKind, Oversight, Report};
+use crate::protocol::{Event, Verdict};
 use crate::store::approvals::{Answer, Kind, Query, Request, State};
 use crate::store::{StoreError, redact};
 
 /// Short enough for any channel to carry whole.
 const ANNOUNCED_TEXT: usize = 400;
 
+/// A decision on which a person has had their say, or has been asked for it.
+pub(super) struct Settled(Draft);
+
+impl Settled {
+    pub(super) fn into_draft(self) -> Draft {
+        self.0
+    }
+}
+
 struct Settlement<'a> {
     oversight: &'a Oversight,
     config: &'a ApprovalsTable,
     event: &'a Event,
-    outcome: &'a mut Outcome,
+    draft: &'a mut Draft,
 }
 
-impl Host {
-    /// For a gate, after merging and before lowering.
-    pub(super) fn settle(
-        &self,
-        plan: &Plan,
-        subject: &Subject,
-        waivers: Waivers,
-        outcome: &mut Outcome,
-        options: &Options,
-    ) {
-        let oversight = self.oversight_of(plan);
-        let Some(config) = oversight.config() else { return };
-        let mut settlement = Settlement { oversight, config, event: &subject.event, outcome };
-        match settlement.run(waivers) {
-            Ok(Some(notice)) => self.announce(plan, subject, &notice, outcome, options),
+impl Saved {
+    pub(super) fn settle(self, case: Case<'_>) -> Settled {
+        let mut draft = self.into_draft();
+        let oversight = case.oversight();
+        let Some(config) = oversight.config().filter(|_| case.is_live_gate()) else { return Settled(draft) };
+        let waivers = std::mem::take(&mut draft.waivers);
+        match (Settlement { oversight, config, event: case.event(), draft: &mut draft }).run(waivers) {
+            Ok(Some(notice)) => announce(case, &notice, &mut draft),
             Ok(None) => {}
             Err(error) => {
                 let message = format!("Approvals are unavailable: {error}.");
-                block(&mut outcome.decision, format!("Blocked, because this needs a person's approval. {message}"));
-                outcome.problems.push(Failure::new(FailureKind::Host, None, message));
+                block(&mut draft.decision, format!("Blocked, because this needs a person's approval. {message}"));
+                draft.problems.push(Failure::new(FailureKind::Host, None, message));
             }
         }
+        Settled(draft)
     }
+}
 
-    /// Tells the `notify` channels, by way of an event made up for them.
-    fn announce(&self, plan: &Plan, subject: &Subject, notice: &str, outcome: &mut Outcome, options: &Options) {
-        let Ok(mut event) = Event::from_value(json!({
-            "hook_event_name": "Notification",
-            "notification_type": "approval_requested",
-            "session_id": subject.event.session_id(),
-            "transcript_path": subject.event.text("transcript_path").unwrap_or_default(),
-            "cwd": subject.event.cwd(),
-            "title": "Approval needed",
-            "message": notice,
-        })) else {
-            return;
-        };
-        event.origin_mut().agent.clone_from(&subject.event.origin().agent);
-        event.origin_mut().session_dir.clone_from(&subject.event.origin().session_dir);
-        let channels = plan.entries.iter().filter(|entry| entry.name == "notify");
-        let subject: Arc<Subject> = subject.with_event(event);
-        for report in self.judge_by(channels, plan, &subject, options).reports {
-            let said = report.decision.and_then(|decision| decision.extra.user_message);
-            if let Some(trouble) = said.or(report.failure.map(|failure| format!("hookcli: {failure}"))) {
-                tell_user(&mut outcome.decision, trouble);
-            }
+/// Tells the `notify` channels, by way of an event made up for them.
+fn announce(case: Case<'_>, notice: &str, draft: &mut Draft) {
+    let call = case.event();
+    let Ok(mut event) = Event::from_value(json!({
+        "hook_event_name": "Notification",
+        "notification_type": "approval_requested",
+        "session_id": call.session_id(),
+        "transcript_path": call.text("transcript_path").unwrap_or_default(),
+        "cwd": call.cwd(),
+        "title": "Approval needed",
+        "message": notice,
+    })) else {
+        return;
+    };
+    event.origin_mut().agent.clone_from(&call.origin().agent);
+    event.origin_mut().session_dir.clone_from(&call.origin().session_dir);
+    let announcement = Case { subject: &case.subject.with_event(event), ..case };
+    for report in announcement.judge_by(|entry| entry.name == "notify").reports {
+        let said = report.decision.and_then(|decision| decision.extra.user_message);
+        if let Some(trouble) = said.or(report.failure.map(|failure| format!("hookcli: {failure}"))) {
+            tell_user(&mut draft.decision, trouble);
         }
     }
 }
@@ -79,13 +79,12 @@ impl Settlement<'_> {
     /// Returns what to announce, if this call opened a request that somebody should hear of.
     fn run(&mut self, waivers: Waivers) -> Result<Option<String>, StoreError> {
         if let Some(pause) = waivers.pause {
-            let waived =
-                self.outcome.reports.iter().filter(|report| report.waived).map(|report| report.policy.as_str());
+            let waived = self.draft.reports.iter().filter(|report| report.waived).map(|report| report.policy.as_str());
             let waived = waived.collect::<Vec<_>>().join(", ");
             self.tell(&format!("the guards are paused until {}, so {waived} did not stop this.", pause.until));
-            self.outcome.paused_by = Some(pause.by);
+            self.draft.paused_by = Some(pause.by);
         }
-        if self.outcome.verdict() == Verdict::Deny {
+        if self.draft.verdict() == Verdict::Deny {
             match waivers.standing {
                 Some(Ok(request)) => self.offer(request),
                 Some(Err(error)) => self.tell(&format!("this block has no id to approve: {error}.")),
@@ -94,25 +93,22 @@ impl Settlement<'_> {
             return Ok(None);
         }
 
-        let is_managed = |report: &super::Report| report.scope == Scope::Managed;
-        let asks_stand = waivers.lifted.is_empty() || self.outcome.decided_by().any(is_managed);
+        let is_managed = |report: &Report| report.scope == Scope::Managed;
+        let asks_stand = waivers.lifted.is_empty() || self.draft.decided_by().any(is_managed);
         let needs_person =
-            self.outcome.verdict() == Verdict::Defer || (self.outcome.verdict() == Verdict::Ask && asks_stand);
+            self.draft.verdict() == Verdict::Defer || (self.draft.verdict() == Verdict::Ask && asks_stand);
         if needs_person {
             let notice = self.consult()?;
-            if self.honoured(self.outcome.verdict()) > Verdict::Ask {
+            if self.honoured(self.draft.verdict()) > Verdict::Ask {
                 return Ok(notice);
             }
         }
         for lifted in &waivers.lifted {
             match self.ask(lifted)?.request.filter(|request| request.state == State::Used) {
-                Some(request) if needs_person => drop(self.outcome.request.get_or_insert(request)),
+                Some(request) if needs_person => drop(self.draft.request.get_or_insert(request)),
                 Some(request) => self.allow(request),
                 None => {
-                    block(
-                        &mut self.outcome.decision,
-                        "The approval of this call was already used, or withdrawn.".into(),
-                    );
+                    block(&mut self.draft.decision, "The approval of this call was already used, or withdrawn.".into());
                     break;
                 }
             }
@@ -124,19 +120,18 @@ impl Settlement<'_> {
     fn consult(&mut self) -> Result<Option<String>, StoreError> {
         if self.event.session_id().is_empty() {
             // Nothing could tie an approval to this call, and nobody could resume it.
-            self.outcome.decision.verdict = Verdict::Ask;
+            self.draft.decision.verdict = Verdict::Ask;
             return Ok(None);
         }
         let resumable = self.honoured(Verdict::Defer) == Verdict::Defer;
-        let held = self.outcome.verdict() == Verdict::Defer || (resumable && self.config.headless_asks);
-        let refused = self.honoured(self.outcome.verdict()) == Verdict::Deny;
+        let held = self.draft.verdict() == Verdict::Defer || (resumable && self.config.headless_asks);
+        let refused = self.honoured(self.draft.verdict()) == Verdict::Deny;
         if !(held || (refused && self.config.allow_override)) {
             return Ok(None);
         }
-        let rewritten =
-            self.outcome.decision.extra.updated_input.clone().map(|input| self.event.with_tool_input(input));
+        let rewritten = self.draft.decision.extra.updated_input.clone().map(|input| self.event.with_tool_input(input));
         let event = rewritten.as_ref().unwrap_or(self.event);
-        let mut query = query(self.config, event, if held { Kind::Held } else { Kind::Blocked }, &self.outcome.reports);
+        let mut query = query(self.config, event, if held { Kind::Held } else { Kind::Blocked }, &self.draft.reports);
         // At a prompt the person answers there, unless they already have.
         query.open = resumable || refused;
         query.call.resume = resumable.then(|| resume_command(event));
@@ -152,15 +147,15 @@ impl Settlement<'_> {
                 let by = request.by.as_deref().unwrap_or("A person");
                 let why = request.note.as_ref().map_or_else(|| ".".into(), |note| format!(": {note}"));
                 block(
-                    &mut self.outcome.decision,
+                    &mut self.draft.decision,
                     format!("{by} denied this call{why}\nDo not try it again in another form."),
                 );
-                self.outcome.request = Some(request);
+                self.draft.request = Some(request);
             }
             _ if resumable => {
-                self.outcome.decision.verdict = Verdict::Defer;
+                self.draft.decision.verdict = Verdict::Defer;
                 self.tell(&format!("this call is held for approval.\n{}", self.notice(&request)));
-                self.outcome.request = Some(request);
+                self.draft.request = Some(request);
             }
             _ if refused => self.offer(request),
             _ => {}
@@ -172,13 +167,12 @@ impl Settlement<'_> {
         self.oversight.approvals()?.consult(query)
     }
 
-    /// What the agent would be sent in place of this verdict.
     fn honoured(&self, verdict: Verdict) -> Verdict {
-        agents::lower(self.event, Decision { verdict, ..Decision::default() }).verdict
+        deliver::honoured(self.event, verdict)
     }
 
     fn tell(&mut self, message: &str) {
-        tell_user(&mut self.outcome.decision, format!("hookcli: {message}"));
+        tell_user(&mut self.draft.decision, format!("hookcli: {message}"));
     }
 
     /// The id goes to the user alone: it is of no use to the model.
@@ -187,7 +181,7 @@ impl Settlement<'_> {
             let approve = self.command_to("approve", &request);
             self.tell(&format!("to let this through once, run `{approve}` and have it tried again."));
         }
-        self.outcome.request = Some(request);
+        self.draft.request = Some(request);
     }
 
     /// The person's shell may lack the variable that chose the hook's data folder.
@@ -198,10 +192,10 @@ impl Settlement<'_> {
     }
 
     fn allow(&mut self, request: Request) {
-        let decision = &mut self.outcome.decision;
+        let decision = &mut self.draft.decision;
         let reason = format!("Approved by {} (request {}).", request.by.as_deref().unwrap_or("a person"), request.id);
         (decision.verdict, decision.rule, decision.reason) = (Verdict::Allow, None, Some(reason));
-        self.outcome.request = Some(request);
+        self.draft.request = Some(request);
     }
 
     /// A resumed session starts over in its first folder, whatever `cd` came before. The command must still run
@@ -211,7 +205,7 @@ impl Settlement<'_> {
         if let (Some("Bash" | "Monitor"), Some(Value::String(command))) = (event.tool_name(), input.get_mut("command"))
         {
             *command = format!("cd -- {} && {{\n{command}\n}}", shell_quote(&request.call.cwd));
-            self.outcome.decision.extra.updated_input = Some(input);
+            self.draft.decision.extra.updated_input = Some(input);
         }
     }
 

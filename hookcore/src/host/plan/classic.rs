@@ -9,10 +9,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::policy::{Call, Code, Handler};
 use crate::config::{ConfigFile, Layer, PolicyTable, Scope, merged_tables};
 use crate::engine::handlers::Invocation;
 use crate::engine::{Action, Hook, Matcher, McpClient, Surroundings, as_seen_by, limit_if_relabelled};
+use crate::host::policy::{Call, Code, Handler};
 use crate::protocol::Decision;
 use crate::services::model::Model;
 
@@ -21,21 +21,21 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What handlers call out to.
 #[derive(Clone, Default)]
-pub(super) struct Services {
-    pub(super) model: Option<Arc<dyn Model>>,
-    pub(super) mcp: Option<Arc<dyn McpClient>>,
+pub(in crate::host) struct Services {
+    pub(in crate::host) model: Option<Arc<dyn Model>>,
+    pub(in crate::host) mcp: Option<Arc<dyn McpClient>>,
 }
 
-pub(super) struct Around<'a> {
+pub(in crate::host) struct Around<'a> {
     /// The embedder's, which come before the config's.
-    pub(super) given: &'a Services,
-    pub(super) config: &'a ConfigFile,
-    pub(super) layers: &'a [Arc<Layer>],
-    pub(super) home: &'a Path,
+    pub(in crate::host) given: &'a Services,
+    pub(in crate::host) config: &'a ConfigFile,
+    pub(in crate::host) layers: &'a [Arc<Layer>],
+    pub(in crate::host) home: &'a Path,
 }
 
 /// The code for a table's `handler`, if it has one. `layer` is the last file that configures it.
-pub(super) fn code(
+pub(in crate::host) fn code(
     table: &mut PolicyTable,
     layer: Option<&Layer>,
     around: &Around,

@@ -1,0 +1,65 @@
+//! The way of an event. Each stage takes the type that the one before it gives, so none can be skipped.
+//!
+//! | Stage | Gives | Does |
+//! |---|---|---|
+//! | [`judge`] | `Hearing` | Asks the policies |
+//! | [`merge`] | `Merged` | Makes one decision of their answers, and fails closed |
+//! | [`save`] | `Saved` | Keeps what the call would destroy |
+//! | [`settle`] | `Settled` | Holds the call for a person, or follows what they have said |
+//! | [`mask`] | `Masked` | Hides secrets in all that leaves the host |
+//! | [`record`] | `Recorded` | Writes the audit log |
+//! | [`deliver`] | [`Outcome`] | Lowers the decision to what the agent honours |
+
+mod deliver;
+mod draft;
+mod judge;
+mod mask;
+mod merge;
+mod record;
+mod save;
+mod settle;
+
+use std::sync::Arc;
+
+use self::judge::Hearing;
+use super::facts::hook_settings;
+use super::{Failure, Host, Options, Outcome, Oversight, Plan};
+use crate::protocol::{Event, Role};
+use crate::sandbox::Subject;
+
+/// One event on its way: what every stage may look at, and none can change.
+#[derive(Clone, Copy)]
+pub(super) struct Case<'a> {
+    pub(super) host: &'a Host,
+    pub(super) plan: &'a Plan,
+    pub(super) subject: &'a Arc<Subject>,
+    pub(super) options: &'a Options,
+}
+
+impl<'a> Case<'a> {
+    pub(super) fn decide(self) -> Outcome {
+        if let Some(data_dir) = self.host.environment.data_dir.as_deref().filter(|_| !self.options.dry_run) {
+            hook_settings::remember(self.subject, data_dir);
+        }
+        self.judge().merge(self).save(self).settle(self).mask(self).record(self).deliver(self)
+    }
+
+    /// The outcome after a crash. It passes as few stages as it can, since any of them may be what crashed.
+    pub(super) fn give_up(self, failure: Failure) -> Outcome {
+        let hearing = Hearing { problems: vec![failure], ..Hearing::default() };
+        deliver::outcome(self.event(), hearing.merge(self).into_draft())
+    }
+
+    fn event(self) -> &'a Event {
+        &self.subject.event
+    }
+
+    fn oversight(self) -> &'a Oversight {
+        self.host.oversight_of(self.plan)
+    }
+
+    /// Whether an action waits on the answer, and will really happen.
+    fn is_live_gate(self) -> bool {
+        self.event().kind().role() == Role::Gate && !self.options.dry_run
+    }
+}
