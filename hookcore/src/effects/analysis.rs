@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::flow::Flow;
 use super::limits::{self, MAX_COMMANDS, MAX_DEPTH, MAX_WORK, Refusal, STEP};
 use super::scope::Scope;
 use super::text::{self, Hole, Holes};
@@ -40,8 +41,9 @@ pub(super) struct Analysis<'w> {
     pub contents: BTreeMap<String, String>,
     /// The symlinks that the call itself has made, with their targets.
     pub links: Vec<(String, String)>,
-    /// Code that `trap` has put off until the shell ends.
-    pub traps: Vec<String>,
+    /// The files among `contents` that may hold something else, since a write to them may not have run.
+    pub doubtful_contents: BTreeSet<String>,
+    pub flow: Flow,
     /// The commands substituted into the words of the command being read.
     pub substituted: Vec<usize>,
     /// How many times the enclosing loops are being unrolled.
@@ -59,7 +61,8 @@ impl<'w> Analysis<'w> {
             scope: Scope { cwd: files::portable(workspace.cwd()).into(), ..Scope::default() },
             contents: BTreeMap::new(),
             links: Vec::new(),
-            traps: Vec::new(),
+            doubtful_contents: BTreeSet::new(),
+            flow: Flow::default(),
             substituted: Vec::new(),
             repeats: 1,
             depth: 0,
@@ -86,6 +89,9 @@ impl<'w> Analysis<'w> {
     /// Pays for `work`. False once the budget is gone, when the caller should do no more.
     pub fn spend(&mut self, work: usize) -> bool {
         self.work_left = self.work_left.saturating_sub(work);
+        if self.holes.overflowed.take() {
+            self.refuse(&Refusal::TooMany(text::MAX_ALTERNATIVES, "possible values for one word"));
+        }
         if self.work_left == 0 {
             self.refuse(&Refusal::TooMuchWork);
         }
@@ -181,12 +187,11 @@ impl<'w> Analysis<'w> {
         let mut fed_by = self.sources_of(arguments);
         fed_by.extend(self.sources_of(&[&input.text]));
         fed_by.extend(input.from.iter().chain(&self.substituted));
-        let exported = scope.variables.iter().filter(|(_, variable)| variable.exported);
         let command = Command {
             program: self.word(program),
             args: arguments.iter().map(|argument| self.word(argument)).collect(),
             cwd: self.word(&scope.cwd),
-            env: exported.map(|(name, variable)| (name.clone(), self.word(&variable.values.join(" ")))).collect(),
+            env: self.environment(),
             via: scope.via.iter().map(ToString::to_string).collect(),
             remote: scope.remote.map(|remote| self.word(&remote.name)),
             stdin: if input.text.is_empty() { None } else { self.known_text(&input.text) },

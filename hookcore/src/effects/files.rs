@@ -9,9 +9,6 @@ use super::limits::{LOOKUP, MAX_FILES, Refusal};
 use super::text::{self, ANY_DEPTH};
 use super::{Access, File, paths};
 
-/// A glob is always reported as a pattern; this many entries are read to list what it matches too.
-const MAX_GLOB_ENTRIES: usize = 2000;
-
 /// How a path is used.
 #[derive(Clone, Copy)]
 pub(super) struct Touch {
@@ -175,7 +172,6 @@ impl Analysis<'_> {
             return Vec::new();
         }
         let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-        let mut entries_left = MAX_GLOB_ENTRIES;
         let mut found = vec![folder.to_owned()];
         for part in pattern.split('/') {
             if !self.spend(found.len() * LOOKUP) {
@@ -185,15 +181,17 @@ impl Analysis<'_> {
                 found.iter_mut().for_each(|path| path.push(part));
                 continue;
             }
+            if part.len() > text::MAX_PATTERN_BYTES / 2 && text::matcher(part).is_none() {
+                self.refuse(&Refusal::TooMany(text::MAX_PATTERN_BYTES, "bytes in one name of a glob"));
+            }
             let Some(matcher) = text::matcher(part) else { return Vec::new() };
-            let entries = found.iter().flat_map(fs::read_dir).flatten().flatten().take(entries_left);
+            let entries = found.iter().flat_map(fs::read_dir).flatten().flatten();
             found = entries
-                .inspect(|_| entries_left -= 1)
+                .take_while(|_| self.spend(LOOKUP / 2))
                 .filter(|entry| matcher.matches_with(&entry.file_name().to_string_lossy(), options))
                 .map(|entry| entry.path())
                 .collect();
         }
-        self.spend((MAX_GLOB_ENTRIES - entries_left) * LOOKUP / 4);
         found.sort();
         found
     }
@@ -210,6 +208,15 @@ impl Analysis<'_> {
             return self.refuse(&Refusal::TooMany(MAX_FILES, "files"));
         }
         let Touch { access, recursive, quiet, command } = touch;
+        // On macOS `/etc` is a link to `/private/etc`, and rules know it by the first name.
+        let in_etc = below(path, "/private/etc").filter(|_| !self.workspace.project().starts_with("/private/etc"));
+        let (path, link) = match in_etc {
+            Some(rest) => (
+                &*format!("/etc{rest}"),
+                Some(link.filter(|link| below(link, "/etc").is_none()).unwrap_or(path.to_owned())),
+            ),
+            None => (path, link),
+        };
         let (path, link) = (self.word(path), link.map(|link| self.word(&link).text));
         self.effects.files.push(File { path, access, recursive, exists, quiet, command, link, ..File::default() });
     }
@@ -230,9 +237,16 @@ impl Analysis<'_> {
             self.files_mut(index..index + 1).iter_mut().for_each(|file| file.new_text.clone_from(&new_text));
         }
         if !is_stream(&path) && self.spend(content.len()) {
+            // This write may be on a path that isn't taken, so what an earlier one put there is kept beside it.
+            let is_sure = self.flow.doubts == 0;
+            if !is_sure && self.contents.contains_key(&path) {
+                self.doubtful_contents.insert(path.clone());
+            }
             let stored = self.contents.entry(path).or_default();
-            if !append {
+            if !append && (is_sure || stored == content) {
                 stored.clear();
+            } else if !append && !stored.is_empty() && !stored.ends_with('\n') {
+                stored.push('\n');
             }
             stored.push_str(content);
         }
@@ -246,6 +260,7 @@ impl Analysis<'_> {
             return None;
         } else {
             let path = self.logical(path);
+            self.flow.doubts += usize::from(self.doubtful_contents.contains(&path));
             self.contents.get(&path)?.clone()
         };
         self.spend(content.len()).then_some(content)

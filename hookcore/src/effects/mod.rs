@@ -17,6 +17,8 @@
 
 mod analysis;
 mod files;
+mod flow;
+mod join;
 mod limits;
 mod model;
 mod paths;
@@ -27,6 +29,7 @@ mod scripts;
 mod shell;
 mod text;
 mod tools;
+mod variables;
 mod workspace;
 
 use analysis::{Analysis, Stream};

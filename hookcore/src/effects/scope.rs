@@ -1,4 +1,4 @@
-//! The state of the shell at one point of a command.
+//! The state of the shell at one point of a command, over all the paths that reach that point.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -7,11 +7,17 @@ use super::analysis::Analysis;
 use super::limits::STEP;
 use super::shell::Statement;
 use super::text;
+use super::variables::{Export, Shadowed, Variables};
 
+/// More possible folders than this are covered by an unknown one.
+const MAX_FOLDERS: usize = 32;
+
+/// What a name may stand for, other than a program.
 #[derive(Clone, Default)]
-pub(super) struct Variable {
-    /// One value, or an array's.
-    pub values: Rc<[String]>,
+pub(super) struct Function {
+    pub bodies: Vec<Rc<Statement>>,
+    /// It is defined on every path, so the program of that name doesn't run.
+    pub certain: bool,
     pub exported: bool,
 }
 
@@ -33,65 +39,60 @@ pub(super) struct FreshContainer {
 /// Cheap to clone, since every subshell and branch does.
 #[derive(Clone, Default)]
 pub(super) struct Scope {
-    pub variables: Rc<BTreeMap<String, Variable>>,
-    pub functions: Rc<BTreeMap<String, Rc<Statement>>>,
-    /// `$0`, `$1` and so on; none when they are unknown.
-    pub positional: Option<Rc<[String]>>,
+    pub variables: Rc<Variables>,
+    /// What the running function's `local` variables hide; none outside a function.
+    pub locals: Option<Rc<BTreeMap<Rc<str>, Shadowed>>>,
+    pub functions: Rc<BTreeMap<String, Function>>,
     pub cwd: Rc<str>,
-    /// Where the shell really is, if the latest `cd` named a folder that isn't there.
-    pub cwd_if_cd_failed: Option<Rc<str>>,
     /// `set -e` is on.
     pub exits_on_error: bool,
-    pub pushed_dirs: Vec<Rc<str>>,
+    /// `set -a` is on.
+    pub exports_all: bool,
     pub via: Vec<Rc<str>>,
     pub remote: Option<Remote>,
-    /// An `exit` has run, so this branch says nothing about what comes after it.
-    pub exited: bool,
+    /// Reached only by a failure that we have no reason to expect, such as that of a `cd` to a folder that is there.
+    /// Code that handles the failure is followed. Without any, the path gives way to the one that it meets.
+    pub unlikely: bool,
+}
+
+impl Scope {
+    pub fn unlikely(self) -> Self {
+        Self { unlikely: true, ..self }
+    }
 }
 
 impl Analysis<'_> {
-    /// Runs `body` in a subshell or child process, whose changes are then dropped.
-    pub fn isolated<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        self.spend(STEP + self.scope.pushed_dirs.len() * 16);
-        let saved = self.scope.clone();
-        let result = body(self);
-        self.scope = saved;
-        result
-    }
-
-    pub fn variables_mut(&mut self) -> &mut BTreeMap<String, Variable> {
-        if Rc::strong_count(&self.scope.variables) > 1 {
-            self.spend(self.scope.variables.len() * STEP);
+    pub fn functions_mut(&mut self) -> &mut BTreeMap<String, Function> {
+        if Rc::strong_count(&self.scope.functions) > 1 {
+            self.spend(self.scope.functions.len() * STEP);
         }
-        Rc::make_mut(&mut self.scope.variables)
-    }
-
-    pub fn set(&mut self, name: &str, values: Vec<String>) {
-        self.variables_mut().entry(name.to_owned()).or_default().values = values.into();
-    }
-
-    pub fn export(&mut self, name: &str, value: String) {
-        self.variables_mut().insert(name.to_owned(), Variable { values: [value].into(), exported: true });
+        Rc::make_mut(&mut self.scope.functions)
     }
 
     pub fn define(&mut self, name: &str, body: Rc<Statement>) {
-        self.spend(self.scope.functions.len() * STEP);
-        Rc::make_mut(&mut self.scope.functions).insert(name.to_owned(), body);
+        let function = self.functions_mut().entry(name.to_owned()).or_default();
+        (function.bodies, function.certain) = (vec![body], true);
     }
 
-    /// A variable's values, or none if only the running shell knows.
-    pub fn lookup(&mut self, name: &str) -> Option<Vec<String>> {
-        let arguments = self.scope.positional.as_deref();
-        let values = match (self.scope.variables.get(name), name) {
-            (Some(variable), _) => variable.values.to_vec(),
-            (_, "PWD") => vec![self.scope.cwd.to_string()],
-            (_, "IFS") => vec![" \t\n".to_owned()],
-            (_, "HOME") => vec![self.home()],
-            (_, "USER" | "LOGNAME") => vec![self.user()],
-            (_, "@" | "*") => arguments?.iter().skip(1).cloned().collect(),
-            _ => arguments?.get(name.parse::<usize>().ok()?).cloned().into_iter().collect(),
-        };
-        self.spend(values.iter().map(|value| value.len() + STEP).sum()).then_some(values)
+    /// Keeps only what a new process inherits.
+    pub fn start_process(&mut self) {
+        if !self.scope.variables.is_empty() {
+            self.variables_mut().retain(|name, variable| {
+                // These two come exported, so an assignment alone passes them on.
+                let is_passed = text::listed("HOME PATH", name);
+                variable.open |= variable.export == Export::Maybe;
+                variable.read_only = false;
+                is_passed || variable.export != Export::No && &**name != "IFS"
+            });
+        }
+        if !self.scope.functions.is_empty() {
+            // Only bash reads exported functions, and `sudo` drops them.
+            self.functions_mut().retain(|_, function| {
+                function.certain = false;
+                function.exported
+            });
+        }
+        (self.scope.locals, self.scope.exits_on_error, self.scope.exports_all) = (None, false, false);
     }
 
     /// What `~` stands for.
@@ -99,7 +100,7 @@ impl Analysis<'_> {
         self.lookup("HOME").unwrap_or_default().concat()
     }
 
-    fn home(&mut self) -> String {
+    pub fn home(&mut self) -> String {
         match self.scope.remote {
             Some(_) => self.unknown("~"),
             None => super::files::portable(self.workspace.home()),
@@ -113,43 +114,31 @@ impl Analysis<'_> {
     }
 
     pub fn change_dir(&mut self, path: &str) {
-        let previous = self.scope.cwd.to_string();
-        self.scope.cwd = self.logical(path).into();
-        self.set("OLDPWD", vec![previous]);
+        let folder = self.logical(path);
+        self.arrive_in(folder.into());
     }
 
-    /// Joins the current state with `other`, when either of two branches may have run.
-    pub fn merge(&mut self, other: Scope) {
-        if other.exited {
-            return;
-        }
-        if self.scope.exited {
-            self.scope = other;
-            return;
-        }
-        if self.scope.cwd != other.cwd {
-            self.scope.cwd = self.one_of("$PWD", vec![self.scope.cwd.to_string(), other.cwd.to_string()]).into();
-        }
-        if !Rc::ptr_eq(&self.scope.functions, &other.functions) {
-            for (name, body) in other.functions.iter() {
-                if !self.scope.functions.contains_key(name) {
-                    self.define(name, Rc::clone(body));
-                }
+    pub fn arrive_in(&mut self, folder: Rc<str>) {
+        let previous = std::mem::replace(&mut self.scope.cwd, folder);
+        self.set("OLDPWD", vec![previous.to_string()]);
+        self.variables_mut().remove("PWD");
+    }
+
+    /// A working folder that is one of `folders`.
+    pub fn any_folder(&mut self, folders: Vec<String>) -> Rc<str> {
+        let mut distinct = Vec::new();
+        for folder in folders {
+            if distinct.len() == MAX_FOLDERS {
+                distinct.push(self.unknown("$PWD"));
+                break;
+            }
+            if !distinct.contains(&folder) {
+                distinct.push(folder);
             }
         }
-        if Rc::ptr_eq(&self.scope.variables, &other.variables) || !self.spend(other.variables.len() * STEP) {
-            return;
-        }
-        for (name, theirs) in other.variables.iter() {
-            match self.scope.variables.get(name).map(|ours| Rc::clone(&ours.values)) {
-                Some(ours) if ours == theirs.values => {}
-                Some(ours) => {
-                    let options: Vec<_> = ours.iter().chain(theirs.values.iter()).cloned().collect();
-                    let either = self.one_of(&format!("${name}"), options);
-                    self.set(name, vec![either]);
-                }
-                None => drop(self.variables_mut().insert(name.clone(), theirs.clone())),
-            }
+        match distinct.as_slice() {
+            [only] => only.as_str().into(),
+            _ => self.one_of("$PWD", distinct).into(),
         }
     }
 }

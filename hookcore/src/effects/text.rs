@@ -4,6 +4,9 @@
 //! wildcards and for holes: stretches that only exist at run time. So what is unknown, and where it
 //! came from, survives variables, pipes, quoting and nested shells with no further bookkeeping.
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
 use super::{Certainty, Word};
 
 pub(super) const STAR: char = '\u{10FF00}';
@@ -14,8 +17,9 @@ pub(super) const ANY_DEPTH: &str = "\u{10FF00}\u{10FF00}";
 
 const FIRST_HOLE: char = '\u{F0000}';
 const LAST_HOLE: char = '\u{FFFFD}';
+pub(super) const MAX_PATTERN_BYTES: usize = 128;
 const MAX_WRITTEN_CHARS: usize = 120;
-const MAX_ALTERNATIVES: usize = 1024;
+pub(super) const MAX_ALTERNATIVES: usize = 4096;
 const MAX_ALTERNATIVE_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
@@ -29,19 +33,26 @@ pub(super) struct Hole {
 }
 
 #[derive(Default)]
-pub(super) struct Holes(Vec<Hole>);
+pub(super) struct Holes {
+    all: Vec<Hole>,
+    /// Those that may stand for any number of words.
+    spreading: BTreeSet<char>,
+    /// A value had more alternatives than could be listed.
+    pub overflowed: Cell<bool>,
+}
 
 impl Holes {
     /// The character that stands for `hole`, or none when they have run out.
     pub fn add(&mut self, mut hole: Hole) -> Option<char> {
-        let mark = char::from_u32(u32::from(FIRST_HOLE) + u32::try_from(self.0.len()).ok()?).filter(|c| is_hole(*c))?;
+        let mark =
+            char::from_u32(u32::from(FIRST_HOLE) + u32::try_from(self.all.len()).ok()?).filter(|c| is_hole(*c))?;
         hole.written = abridge(&self.word(&abridge(&hole.written)).text);
-        self.0.push(hole);
+        self.all.push(hole);
         Some(mark)
     }
 
     pub fn get(&self, mark: char) -> Option<&Hole> {
-        self.0.get(u32::from(mark).checked_sub(FIRST_HOLE.into())? as usize)
+        self.all.get(u32::from(mark).checked_sub(FIRST_HOLE.into())? as usize)
     }
 
     /// The public form of a value.
@@ -70,7 +81,36 @@ impl Holes {
         marked.chars().filter_map(|c| self.get(c)).flat_map(|hole| hole.sources.iter().copied())
     }
 
-    /// Every value that `value` can take, as far as its holes have options. With too many, it stays as it is.
+    /// Notes that `value` is split into words.
+    pub fn spread(&mut self, value: &str) {
+        if has_hole(value) && !self.is_scratch(value) {
+            self.spreading.extend(value.chars().filter(|c| is_hole(*c)));
+        }
+    }
+
+    /// Whether `value` may be several words, or none.
+    pub fn is_ragged(&self, value: &str) -> bool {
+        !is_exact(value) && value.chars().any(|c| wildcard(c).is_some() || self.spreading.contains(&c))
+    }
+
+    /// Whether `value` could be anything at all.
+    pub fn is_blank(&self, value: &str) -> bool {
+        !value.is_empty() && value.chars().all(|c| self.get(c).is_some_and(|hole| hole.options.is_empty()))
+    }
+
+    /// Whether `path` is what `mktemp` has made.
+    pub fn is_scratch(&self, path: &str) -> bool {
+        path.chars().next_back().and_then(|c| self.get(c)).is_some_and(|hole| hole.written == "$(mktemp)")
+    }
+
+    /// Whether two values differ only in holes that are written alike and offer the same.
+    pub fn are_alike(&self, one: &str, other: &str) -> bool {
+        let shape = |value: &str| self.alternatives(value).iter().map(|option| self.word(option)).collect::<Vec<_>>();
+        has_hole(one) && has_hole(other) && self.word(one) == self.word(other) && shape(one) == shape(other)
+    }
+
+    /// Every value that `value` can take, as far as its holes have options. With too many, it stays as it is,
+    /// and the answer becomes incomplete.
     pub fn alternatives(&self, value: &str) -> Vec<String> {
         let mut done = Vec::new();
         let mut pending = vec![value.to_owned()];
@@ -87,6 +127,7 @@ impl Holes {
                 made += 1;
                 bytes += next.len() + uses * option.len();
                 if made > MAX_ALTERNATIVES || bytes > MAX_ALTERNATIVE_BYTES {
+                    self.overflowed.set(true);
                     return vec![value.to_owned()];
                 }
                 pending.push(next.replace(mark, option));
@@ -160,7 +201,7 @@ pub(super) fn matcher(value: &str) -> Option<glob::Pattern> {
             None => pattern.push(c),
         }
     }
-    glob::Pattern::new(&pattern).ok().filter(|_| pattern.len() <= 128)
+    glob::Pattern::new(&pattern).ok().filter(|_| pattern.len() <= MAX_PATTERN_BYTES)
 }
 
 /// The last component of a path.

@@ -91,11 +91,9 @@ impl Analysis<'_> {
         for code in options {
             output.append(self.nested(|this| {
                 this.isolated(|this| {
-                    if !this.scope.variables.is_empty() {
-                        this.variables_mut().retain(|_, variable| variable.exported);
-                    }
-                    this.scope.positional.clone_from(&positional);
-                    this.code_via(wrapper, &code, input)
+                    this.start_shell(positional.as_deref());
+                    this.scope.via.push(wrapper.into());
+                    this.testing(false, |this| this.shell(&code, input))
                 })
             }));
         }

@@ -45,7 +45,7 @@ impl Analysis<'_> {
         {
             return self.run_written(&name, &script, arguments, input);
         }
-        match self.builtin(&name, arguments, input) {
+        match (*first == name).then(|| self.builtin(&name, arguments, input)).flatten() {
             Some(output) => output,
             None => self.run_as(table::find(&name), &name, arguments, input),
         }
@@ -58,14 +58,19 @@ impl Analysis<'_> {
             let command = self.effects.commands.len();
             let output = self.run_as(&table::UNKNOWN, name, arguments, input);
             self.runs_unknown_code(command, name);
+            // `$SUDO rm …`: it may be nothing at all, or a wrapper.
+            let is_prefix = |word: &&String| word.starts_with('-') || word.contains('=') || self.holes.is_blank(word);
+            let tail: Vec<_> = arguments.iter().skip_while(is_prefix).cloned().collect();
+            if text::is_opaque(name) && !tail.is_empty() {
+                let wrapper = self.word(name).text;
+                self.run_via(&wrapper, &tail, input);
+            }
             return output;
         }
-        let mut output = Stream::default();
-        for option in options {
+        self.either(options, |this, option| {
             let argv: Vec<_> = option.split_whitespace().map(String::from).chain(arguments.iter().cloned()).collect();
-            output.append(self.nested(|this| this.run(&argv, input)));
-        }
-        output
+            this.nested(|this| this.run(&argv, input))
+        })
     }
 
     pub fn run_as(&mut self, program: &'static Program, name: &str, arguments: &[String], input: &Stream) -> Stream {

@@ -45,6 +45,12 @@ impl Analysis<'_> {
         if let Some(host) = call.value(Role::Host) {
             self.enter(host, call, command);
         }
+        let empties = |word: &String| {
+            name == "env" && (word == "-" || ["-i", "-u", "--i", "--u"].iter().any(|start| word.starts_with(start)))
+        };
+        if text::listed("sudo doas run0 pkexec su runuser", name) || call.arguments.iter().any(empties) {
+            self.filter_environment();
+        }
         for (name, value) in variables.iter().filter_map(|variable| variable.split_once('=')) {
             self.export(name, value.to_owned());
         }

@@ -7,7 +7,7 @@ use std::vec::IntoIter;
 use super::super::Access;
 use super::super::analysis::{Analysis, Stream};
 use super::super::files::Touch;
-use super::super::limits::{MAX_DEPTH, STEP, with_stack};
+use super::super::limits::{MAX_DEPTH, Refusal, STEP, with_stack};
 use super::super::text;
 use super::Language;
 use super::calls::{self, Does};
@@ -62,6 +62,7 @@ struct Evaluator<'a, 'w, 'c> {
 impl Analysis<'_> {
     /// The effects of `code`, which `command` runs.
     pub fn script(&mut self, language: Language, code: &str, command: usize) {
+        self.start_process();
         if self.spend(code.len() * 8) {
             let tokens = tokens(language, code).into_iter().peekable();
             let (variables, imports, spawns) = (BTreeMap::new(), Imports::new(), code.contains("child_process"));
@@ -82,6 +83,7 @@ impl<'c> Evaluator<'_, '_, 'c> {
     /// Always consumes a token.
     fn expression(&mut self) -> Value {
         if self.depth >= MAX_DEPTH {
+            self.analysis.refuse(&Refusal::TooDeep);
             self.tokens.next();
             return Value::Unknown;
         }
@@ -326,7 +328,7 @@ impl<'c> Evaluator<'_, '_, 'c> {
                 self.analysis.leniently(|analysis| analysis.isolated(|analysis| analysis.shell(code, &no_input)));
             }
             (Some(Value::Text(_) | Value::List(_)), _) => {
-                drop(self.analysis.nested(|analysis| analysis.run(&argv, &no_input)))
+                drop(self.analysis.nested(|analysis| analysis.isolated(|analysis| analysis.run(&argv, &no_input))))
             }
             _ => {}
         }

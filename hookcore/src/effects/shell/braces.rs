@@ -66,7 +66,7 @@ impl Analysis<'_> {
 
     fn sequence(&mut self, range: &[Atom]) -> Vec<String> {
         let Some((from, to, letters)) = bounds(range).filter(|(from, to, _)| from.abs_diff(*to) < MAX_SEQUENCE) else {
-            return vec![self.unknown(&format!("{{{}}}", spell(range).unwrap_or_default()))];
+            return vec![self.unknown_words(&format!("{{{}}}", spell(range).unwrap_or_default()))];
         };
         let item =
             |n: i64| u8::try_from(n).ok().filter(|_| letters).map_or_else(|| n.to_string(), |n| char::from(n).into());

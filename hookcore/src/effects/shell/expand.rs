@@ -1,5 +1,7 @@
 //! Expands a word into the values that a program receives.
 
+use std::collections::BTreeSet;
+
 use super::super::analysis::{Analysis, Stream};
 use super::super::limits::STEP;
 use super::super::text::{self, Hole};
@@ -11,8 +13,10 @@ struct Fields {
     done: Vec<String>,
     /// None until something, if only `""`, has started a field.
     current: Option<String>,
-    /// False in an assignment or heredoc, where nothing is split or globbed.
+    /// False in an assignment or heredoc, where nothing is split.
     splits: bool,
+    /// Whether unquoted wildcards are live.
+    globs: bool,
 }
 
 impl Fields {
@@ -21,7 +25,7 @@ impl Fields {
     }
 
     fn push_unquoted(&mut self, text: &str) {
-        if self.splits && text.contains(['*', '?', '[']) { self.push(&text::glob(text)) } else { self.push(text) }
+        if self.globs && text.contains(['*', '?', '[']) { self.push(&text::glob(text)) } else { self.push(text) }
     }
 
     fn end(&mut self) {
@@ -32,7 +36,7 @@ impl Fields {
 impl Analysis<'_> {
     /// The arguments that `word` becomes.
     pub(super) fn fields(&mut self, word: &[Part], input: &Stream) -> Vec<String> {
-        let mut fields = Fields { done: Vec::new(), current: None, splits: true };
+        let mut fields = Fields { done: Vec::new(), current: None, splits: true, globs: true };
         for pieces in self.braces(word) {
             self.expand(&pieces, is_assignment(word), &mut fields, input);
             fields.end();
@@ -46,12 +50,12 @@ impl Analysis<'_> {
     }
 
     /// The same, with its unquoted wildcards live.
-    pub(super) fn pattern(&mut self, word: &[Part], input: &Stream) -> String {
+    pub(super) fn unsplit_pattern(&mut self, word: &[Part], input: &Stream) -> String {
         self.single(word, true, input)
     }
 
-    fn single(&mut self, word: &[Part], splits: bool, input: &Stream) -> String {
-        let mut fields = Fields { done: Vec::new(), current: None, splits };
+    fn single(&mut self, word: &[Part], globs: bool, input: &Stream) -> String {
+        let mut fields = Fields { done: Vec::new(), current: None, splits: false, globs };
         self.expand(&braces::pieces(word), is_assignment(word), &mut fields, input);
         fields.end();
         if fields.done.len() == 1 { fields.done.pop().unwrap_or_default() } else { fields.done.join(" ") }
@@ -103,8 +107,12 @@ impl Analysis<'_> {
                 self.insert(&values, parameter.quoted, fields);
             }
             Part::Command { body, quoted, written } => {
+                let doubts = self.flow.doubts;
                 let output = self.substitute(body, input);
-                let output = self.as_written(output.trim_end_matches('\n'), written);
+                let output = output.trim_end_matches('\n');
+                let is_sure = self.flow.doubts_when_printing <= doubts;
+                let output =
+                    if is_sure { self.as_written(output, written) } else { self.some_of_output(output, written) };
                 self.insert(&[output], *quoted, fields);
             }
             Part::Process { body, consumes } => {
@@ -115,7 +123,13 @@ impl Analysis<'_> {
             }
             Part::Opaque { inner, written } => {
                 let inner = self.nested(|this| this.value(inner, input));
-                fields.push(&self.derived(written, &inner));
+                let unknown = self.derived(written, &inner);
+                if written.starts_with("$((") {
+                    self.arithmetic(&inner);
+                } else {
+                    self.holes.spread(&unknown);
+                }
+                fields.push(&unknown);
             }
             Part::Array(elements) => {
                 let values: Vec<_> = elements.iter().map(|word| self.nested(|this| this.value(word, input))).collect();
@@ -126,10 +140,37 @@ impl Analysis<'_> {
 
     fn substitute(&mut self, body: &Statement, input: &Stream) -> String {
         let outer = std::mem::take(&mut self.substituted);
-        let output = self.isolated(|this| this.statement(body, input));
+        let prints_errors = std::mem::take(&mut self.flow.prints_errors);
+        let output = self.isolated(|this| {
+            this.scope.exits_on_error = false;
+            let output = this.statement(body, input);
+            let failed =
+                this.flow.ended.as_ref().map(|paths| paths.failed.as_ref().is_some_and(|failed| !failed.unlikely));
+            this.flow.substitution_may_fail = failed.unwrap_or(true) || matches!(body, Statement::List(_));
+            output
+        });
+        self.flow.prints_errors = prints_errors;
         self.substituted = outer;
         self.substituted.extend(output.from);
         output.text
+    }
+
+    /// `output` has what every branch prints, so the value is one of its lines, or something else again.
+    fn some_of_output(&mut self, output: &str, written: &str) -> String {
+        let mut options = self.lines(output);
+        options.retain(|line| !self.holes.is_blank(line));
+        // `mktemp -d || mktemp -d -t name`
+        if let Some(first) = options.first().filter(|_| output.lines().all(|line| self.holes.is_scratch(line))) {
+            return first.clone();
+        }
+        let unknown = self.derived(written, output);
+        if options.is_empty() {
+            return unknown;
+        }
+        options.sort();
+        options.dedup();
+        options.push(unknown);
+        self.one_of(written, options)
     }
 
     /// Output of which nothing is known is shown as the substitution that yields it.
@@ -144,14 +185,24 @@ impl Analysis<'_> {
     fn insert(&mut self, values: &[String], quoted: bool, fields: &mut Fields) {
         let separators =
             if quoted || !fields.splits { String::new() } else { self.lookup("IFS").unwrap_or_default().concat() };
-        let separators: Vec<char> = separators.chars().take(8).collect();
+        // With unknown separators, the usual ones are the best guess.
+        let separators = if text::has_hole(&separators) { " \t\n" } else { &separators };
+        let separators: Vec<char> = separators.chars().collect::<BTreeSet<_>>().into_iter().collect();
         for (index, value) in values.iter().enumerate() {
             if index > 0 {
                 fields.end();
             }
-            if quoted || !fields.splits {
+            if quoted {
                 fields.push(value);
                 continue;
+            }
+            if !fields.splits {
+                fields.push_unquoted(value);
+                continue;
+            }
+            self.holes.spread(value);
+            if !self.spend(value.len() * separators.len() / 4) {
+                return;
             }
             for (index, field) in value.split(separators.as_slice()).enumerate() {
                 if !self.spend(STEP + field.len() * 4) {

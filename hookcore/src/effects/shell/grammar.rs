@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rable::{ListOperator, Node, NodeKind};
 
 use super::super::limits::{MAX_DEPTH, Refusal};
-use super::syntax::{Join, RawWord, Redirect, Statement, bare};
+use super::syntax::{Arm, ArmEnd, Join, Part, RawWord, Redirect, Statement, bare};
 
 #[derive(Default)]
 pub(super) struct Skeleton {
@@ -111,25 +111,39 @@ impl Skeleton {
                 return Ok(Statement::Function(self.name(name)?, Rc::new(self.statement(body, inner)?)));
             }
             NodeKind::If { redirects, .. } => (self.conditional(node, inner)?, redirects),
+            NodeKind::Negation { pipeline } => return Ok(Statement::Not(self.statement(pipeline, inner)?.into())),
             NodeKind::While { condition, body, redirects } | NodeKind::Until { condition, body, redirects } => {
-                let arm = (self.statement(condition, inner)?, self.statement(body, inner)?);
-                (Statement::Choice { arms: vec![arm], exhaustive: false }, redirects)
+                let mut test = Box::new(self.statement(condition, inner)?);
+                if matches!(node.kind, NodeKind::Until { .. }) {
+                    test = Statement::Not(test).into();
+                }
+                (Statement::While { test, body: self.statement(body, inner)?.into() }, redirects)
             }
             NodeKind::For { var, words, body, redirects } | NodeKind::Select { var, words, body, redirects } => {
                 // With no `in`, rable supplies a `"$@"` of its own.
-                let items = words.as_ref().and_then(|words| self.word_list(words).ok());
+                let mut items = words.as_ref().and_then(|words| self.word_list(words).ok());
+                if matches!(node.kind, NodeKind::Select { .. }) {
+                    items
+                        .get_or_insert_default()
+                        .push(vec![Part::Opaque { inner: Vec::new(), written: "$REPLY".into() }]);
+                }
                 (
                     Statement::For { variable: self.name(var)?, items, body: self.statement(body, inner)?.into() },
                     redirects,
                 )
             }
             NodeKind::Case { word, patterns, redirects } => {
-                let mut arms = vec![(Statement::Words(vec![self.word(word)?]), Statement::List(Vec::new()))];
+                let mut arms = Vec::new();
                 for arm in patterns {
-                    let test = Statement::Words(self.word_list(&arm.patterns)?);
-                    arms.push((test, self.sequence(arm.body.as_slice(), inner)?));
+                    let end = match arm.terminator.as_str() {
+                        ";&" => ArmEnd::RunNext,
+                        ";;&" => ArmEnd::TestNext,
+                        _ => ArmEnd::Leave,
+                    };
+                    let patterns = self.word_list(&arm.patterns)?;
+                    arms.push(Arm { patterns, body: self.sequence(arm.body.as_slice(), inner)?, end });
                 }
-                (Statement::Choice { arms, exhaustive: false }, redirects)
+                (Statement::Case { subject: self.word(word)?, arms }, redirects)
             }
             NodeKind::Subshell { body, redirects } => {
                 (Statement::Subshell(self.statement(body, inner)?.into()), redirects)
@@ -155,13 +169,10 @@ impl Skeleton {
                     arms.push((self.statement(condition, depth)?, self.statement(then_body, depth)?));
                     next = else_body.as_deref();
                 }
-                _ => {
-                    arms.push((Statement::List(Vec::new()), self.statement(node, depth)?));
-                    break;
-                }
+                _ => break,
             }
         }
-        Ok(Statement::Choice { arms, exhaustive: next.is_some() })
+        Ok(Statement::If { arms, otherwise: next.map(|node| self.statement(node, depth)).transpose()?.map(Box::new) })
     }
 
     /// `rable` nests a list to the left, a level for each operator. A long chain is ordinary, so it is laid flat.
@@ -174,15 +185,14 @@ impl Skeleton {
             first = &left.command;
         }
         let mut items = vec![(Join::Then, self.statement(first, depth)?)];
-        let mut foreground = 0;
         for (operator, right) in links.into_iter().rev() {
             let join = match operator {
                 Some(ListOperator::And) => Join::And,
                 Some(ListOperator::Or) => Join::Or,
                 Some(ListOperator::Background) => {
-                    let job = Statement::List(items.split_off(foreground));
+                    let start = items.iter().rposition(|(join, _)| *join == Join::Then).unwrap_or(0);
+                    let job = Statement::List(items.split_off(start));
                     items.push((Join::Then, Statement::Subshell(job.into())));
-                    foreground = items.len();
                     Join::Then
                 }
                 Some(ListOperator::Semi) | None => Join::Then,

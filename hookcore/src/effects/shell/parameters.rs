@@ -11,16 +11,25 @@ impl Analysis<'_> {
     pub(super) fn parameter(&mut self, parameter: &Parameter, input: &Stream) -> Vec<String> {
         let Parameter { name, operator, operand, written, .. } = parameter;
         let values = self.selected(parameter);
-        let is_empty =
-            |values: &Vec<String>| values.is_empty() || operator.starts_with(':') && values.concat().is_empty();
+        let is_list = name == "@" || parameter.subscript.as_deref() == Some("@");
+        let is_empty = values.as_ref().and_then(|values| match values.concat() {
+            _ if values.is_empty() => Some(true),
+            all if text::is_opaque(&all) && !self.is_never_empty(&all) => None,
+            all => Some(operator.starts_with(':') && all.is_empty()),
+        });
         let mut result = match (*operator, values) {
             ("", Some(values)) => values,
-            (":-" | "-" | ":=" | "=" | ":?" | "?", Some(values)) if !is_empty(&values) => values,
-            (":+" | "+", Some(values)) if is_empty(&values) => Vec::new(),
+            (":-" | "-" | ":=" | "=" | ":?" | "?", Some(values)) if is_empty == Some(false) => values,
+            (":?" | "?", Some(values)) if is_empty.is_none() => values,
+            (":+" | "+", _) if is_empty == Some(true) => Vec::new(),
             (":-" | "-" | ":=" | "=" | ":+" | "+", values) => {
                 let mut value = self.fallback(operand, input);
-                if values.is_none() {
-                    let otherwise = if operator.ends_with('+') { String::new() } else { self.unknown(written) };
+                if is_empty.is_none() {
+                    let otherwise = match values {
+                        _ if operator.ends_with('+') => String::new(),
+                        Some(values) => values.join(" "),
+                        None => self.unknown(written),
+                    };
                     value = self.one_of(written, vec![otherwise, value]);
                 }
                 if operator.ends_with('=') {
@@ -30,18 +39,31 @@ impl Analysis<'_> {
             }
             (":?" | "?", _) | (_, None) => {
                 self.value(operand, input);
-                vec![self.unknown(written)]
+                vec![if is_list { self.unknown_words(written) } else { self.unknown(written) }]
+            }
+            (":", Some(values)) if is_list || name == "*" || parameter.subscript.as_deref() == Some("*") => {
+                let range = self.value(operand, input);
+                let is_countable = !values.iter().any(|value| self.holes.is_ragged(value));
+                // The first positional parameter is number 1.
+                let first = usize::from(parameter.subscript.is_none());
+                match bounds(&range).filter(|(offset, _)| is_countable && *offset >= first) {
+                    Some((offset, length)) => values.into_iter().skip(offset - first).take(length).collect(),
+                    None => [vec![self.unknown_words(written)], values].concat(),
+                }
             }
             (_, Some(values)) => {
-                let operand = self.pattern(operand, input);
+                let operand = self.unsplit_pattern(operand, input);
                 values.iter().map(|value| self.edited(value, parameter, &operand)).collect()
             }
         };
-        let is_list = name == "@" || parameter.subscript.as_deref() == Some("@");
         if !is_list && result.len() != 1 {
             result = vec![result.join(" ")];
         }
         result
+    }
+
+    fn is_never_empty(&self, value: &str) -> bool {
+        self.holes.alternatives(value).iter().all(|option| !option.is_empty() && !text::is_opaque(option))
     }
 
     /// Within double quotes a default's `~` is plain text, but one spelled there is meant as the home folder.
@@ -53,7 +75,8 @@ impl Analysis<'_> {
     fn selected(&mut self, parameter: &Parameter) -> Option<Vec<String>> {
         let mut values = self.lookup(&parameter.name)?;
         if parameter.indirect {
-            values = self.lookup(values.first()?)?;
+            // `${!array[@]}` is its keys.
+            values = self.lookup(values.first().filter(|_| parameter.subscript.is_none())?)?;
         }
         let index = match parameter.subscript.as_deref() {
             Some("@" | "*") => return Some(values),
@@ -61,7 +84,7 @@ impl Analysis<'_> {
             Some(index) => index.parse().ok()?,
             None => 0,
         };
-        Some(values.into_iter().nth(index).into_iter().collect())
+        Some(self.element(&parameter.written, &values, index))
     }
 
     fn edited(&mut self, value: &str, parameter: &Parameter, operand: &str) -> String {
@@ -91,17 +114,21 @@ fn edit(value: &str, operator: &str, operand: &str) -> Option<String> {
         "%%" => cuts.find(suffix).map_or(value, |cut| cut.0),
         "^^" => return Some(value.to_uppercase()),
         ",," => return Some(value.to_lowercase()),
-        "/" | "//" if text::is_exact(operand) && !operand.starts_with(['#', '%', '/']) => {
+        "/" | "//" if text::is_exact(operand) && !operand.is_empty() && !operand.starts_with(['#', '%', '/']) => {
             let (from, to) = operand.split_once('/').unwrap_or((operand, ""));
             return Some(value.replacen(from, to, if operator == "/" { 1 } else { usize::MAX }));
         }
         ":" => {
-            let (offset, length) =
-                operand.split_once(':').map_or((operand, None), |(offset, length)| (offset, Some(length)));
-            let length = length.map_or(Ok(usize::MAX), str::parse).ok()?;
-            return Some(value.chars().skip(offset.parse().ok()?).take(length).collect());
+            let (offset, length) = bounds(operand)?;
+            return Some(value.chars().skip(offset).take(length).collect());
         }
         _ => return None,
     };
     Some(kept.to_owned())
+}
+
+/// The numbers of `OFFSET` or `OFFSET:LENGTH`.
+fn bounds(range: &str) -> Option<(usize, usize)> {
+    let (offset, length) = range.split_once(':').map_or((range, None), |(offset, length)| (offset, Some(length)));
+    Some((offset.parse().ok()?, length.map_or(Ok(usize::MAX), str::parse).ok()?))
 }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::super::Access;
 use super::super::analysis::{Analysis, Stream};
 use super::super::files::Touch;
-use super::syntax::Redirect;
+use super::super::flow::Paths;
+use super::super::scope::Scope;
+use super::super::{Access, File};
+use super::syntax::{Redirect, bare};
 
 /// A file that takes a command's standard output.
 struct Sink {
@@ -36,7 +38,29 @@ impl Analysis<'_> {
             }
         }
         let opened = first_file..self.effects.files.len();
-        let output = body(self, replaced.as_ref().unwrap_or(input));
+        let unopened = (!opened.is_empty()).then(|| self.scope.clone());
+        let is_missing =
+            |file: &File| file.access == Access::Read && !file.exists && !self.contents.contains_key(&file.path.text);
+        let may_well_fail = self.effects.files.iter().skip(first_file).any(is_missing);
+        let duplicates = |from, to| {
+            let is_it =
+                |redirect: &Redirect| redirect.descriptor.unwrap_or(1) == from && bare(&redirect.target) == Some(to);
+            redirects.iter().any(|redirect| redirect.operator == ">&" && is_it(redirect))
+        };
+        let outer = self.flow.prints_errors;
+        self.flow.prints_errors |= duplicates(2, "1");
+        let mut output = body(self, replaced.as_ref().unwrap_or(input));
+        if duplicates(1, "2") && !self.flow.prints_errors && sinks.is_empty() {
+            output = Stream::default();
+        }
+        self.flow.prints_errors = outer;
+        // If a file can't be opened, the body doesn't run.
+        if may_well_fail || self.flow.ended.is_some() {
+            self.or_ended(Paths {
+                succeeded: None,
+                failed: unopened.map(|scope| Scope { unlikely: !may_well_fail, ..scope }),
+            });
+        }
         if self.effects.commands.len() == command && !opened.is_empty() {
             self.record(":", &[], &Stream::default());
         }

@@ -223,15 +223,21 @@ impl Reader<'_> {
     }
 
     fn next_word(&mut self, level: &mut Level) -> Result<(), Refusal> {
-        // Negation changes no effect, and `!(` here opens a subshell rather than a glob.
-        if level.position == Position::Start && self.rest.starts_with("!(") {
-            self.take(1);
-            return Ok(());
-        }
-        let word = self.word(Context::Word)?;
+        // `!(` here opens a subshell rather than a glob.
+        let word = match level.position {
+            Position::Start if self.rest.starts_with("!(") => vec![Part::Bare(self.take(1).to_owned())],
+            Position::FirstPattern | Position::Pattern => self.pattern()?,
+            _ => self.word(Context::Word)?,
+        };
         let text = bare(&word).unwrap_or_default();
         let (reserved, next) = match (level.position, text) {
-            (Position::Start, "!" | "coproc") => return Ok(()),
+            (Position::Start, "!") => (true, Position::Start),
+            // Like a stage of a pipeline, it runs in a subshell.
+            (Position::Start, "coproc") => {
+                level.command(":");
+                level.token("|");
+                return Ok(());
+            }
             (Position::Start, "time") if self.is_time_keyword() => return Ok(()),
             (Position::Start, "[[") => return self.test(level),
             (Position::Start, "for" | "select") => (true, Position::LoopVariable),
@@ -259,6 +265,16 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// An extended glob is only restated roughly, so whether it matches is unknown.
+    fn pattern(&mut self) -> Result<RawWord, Refusal> {
+        let start = self.rest;
+        let mut word = self.word(Context::Word)?;
+        if ["!(", "*(", "@(", "+(", "?("].iter().any(|opener| self.since(start).contains(opener)) {
+            word.push(Part::Opaque { inner: Vec::new(), written: String::new() });
+        }
+        Ok(word)
+    }
+
     /// With an option other than `-p` it is the program of that name.
     fn is_time_keyword(&mut self) -> bool {
         self.skip_blanks();
@@ -271,15 +287,19 @@ impl Reader<'_> {
         loop {
             self.skip_blanks();
             self.count_token()?;
-            let word = self.word(Context::Word)?;
+            let word = self.pattern()?;
             if bare(&word) == Some("]]") {
                 self.end_test(level);
                 return Ok(());
             }
             if !word.is_empty() {
                 level.word(word, false);
-            } else if self.take(1).is_empty() {
-                return Err(unclosed("`[[`"));
+                continue;
+            }
+            match self.take(if self.rest.starts_with("&&") || self.rest.starts_with("||") { 2 } else { 1 }) {
+                "" => return Err(unclosed("`[[`")),
+                "\n" => {}
+                operator => level.word(vec![Part::Bare(operator.to_owned())], false),
             }
         }
     }

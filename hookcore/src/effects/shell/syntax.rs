@@ -50,21 +50,42 @@ pub(in crate::effects) enum Statement {
     },
     Pipeline(Vec<Statement>),
     List(Vec<(Join, Statement)>),
-    /// `if`, `case` or a `while` loop: at most one arm runs, each after its test.
-    Choice {
+    Not(Box<Statement>),
+    If {
+        /// Each test with what it guards.
         arms: Vec<(Statement, Statement)>,
-        exhaustive: bool,
+        otherwise: Option<Box<Statement>>,
+    },
+    Case {
+        subject: RawWord,
+        arms: Vec<Arm>,
+    },
+    While {
+        test: Box<Statement>,
+        body: Box<Statement>,
     },
     For {
         variable: String,
         items: Option<Vec<RawWord>>,
         body: Box<Statement>,
     },
-    /// Words that are expanded and not run, such as the subject of a `case`.
-    Words(Vec<RawWord>),
     Subshell(Box<Statement>),
     Redirected(Box<Statement>, Vec<Redirect>),
     Function(String, Rc<Statement>),
+}
+
+pub(in crate::effects) struct Arm {
+    pub patterns: Vec<RawWord>,
+    pub body: Statement,
+    pub end: ArmEnd,
+}
+
+/// `;;`, `;&` or `;;&`.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::effects) enum ArmEnd {
+    Leave,
+    RunNext,
+    TestNext,
 }
 
 /// How a list's item follows the one before.
@@ -96,9 +117,14 @@ pub(super) fn bare(word: &[Part]) -> Option<&str> {
 
 /// Whether a word starts with `NAME=`, `NAME+=` or `NAME[…]=`.
 pub(super) fn is_assignment(word: &[Part]) -> bool {
-    let Some(Part::Bare(start)) = word.first() else { return false };
+    assigned_name(word).is_some()
+}
+
+/// The name in such a word, and the unquoted text after it.
+pub(super) fn assigned_name(word: &[Part]) -> Option<(&str, &str)> {
+    let Some(Part::Bare(start)) = word.first() else { return None };
     let (name, rest) = start.split_at(start.find(['=', '+', '[']).unwrap_or(start.len()));
     let closes = |part: &Part| matches!(part, Part::Bare(text) if text.contains("]=") || text.contains("]+="));
-    is_name(name)
-        && (rest.starts_with('=') || rest.starts_with("+=") || rest.starts_with('[') && word.iter().any(closes))
+    let assigns = rest.starts_with('=') || rest.starts_with("+=") || rest.starts_with('[') && word.iter().any(closes);
+    (is_name(name) && assigns).then_some((name, rest))
 }

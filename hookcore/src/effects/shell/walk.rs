@@ -1,37 +1,69 @@
-//! Follows a script statement by statement, through every branch.
+//! Follows a script statement by statement, along every path that it can take.
 
 use std::rc::Rc;
 
-use super::super::Access;
 use super::super::analysis::{Analysis, Stream};
+use super::super::flow::Paths;
 use super::super::limits::{MAX_SOURCE_BYTES, Refusal, STEP};
 use super::super::scope::Scope;
 use super::super::text;
-use super::skeleton;
-use super::syntax::{Join, Part, RawWord, Redirect, Statement, bare, is_assignment};
-
-/// Loops are unrolled up to this many passes in all. Beyond it the variable is "one of the items".
-const MAX_REPEATS: usize = 64;
+use super::syntax::{Arm, ArmEnd, Join, Part, Statement};
+use super::{conditions, skeleton, variants};
 
 impl Analysis<'_> {
-    /// Runs `code` in the current shell, and returns what it prints.
+    /// Runs `code` as all that the current shell does, and returns what it prints.
     pub(in crate::effects) fn shell(&mut self, code: &str, input: &Stream) -> Stream {
-        let Some(script) = self.parse(code) else { return Stream::default() };
-        let earlier_traps = self.traps.len();
-        let output = self.statement(&script, input);
-        for trap in self.traps.split_off(earlier_traps.min(self.traps.len())) {
-            self.nested(|this| this.isolated(|this| this.code_via("trap", &trap, &Stream::default())));
-        }
-        output
+        self.whole_shell(|this| this.code(code, input))
     }
 
-    /// The same, with `wrapper` named as what runs it.
+    /// Runs `code` in the current shell, with `wrapper` named as what runs it.
     pub(in crate::effects) fn code_via(&mut self, wrapper: &str, code: &str, input: &Stream) -> Stream {
         let outer = self.scope.via.len();
         self.scope.via.push(wrapper.into());
-        let output = self.shell(code, input);
+        let output = self.code(code, input);
         self.scope.via.truncate(outer);
         output
+    }
+
+    fn code(&mut self, code: &str, input: &Stream) -> Stream {
+        self.parse(code).map(|script| self.statement(&script, input)).unwrap_or_default()
+    }
+
+    /// Turns the current scope into that of a new shell, given its `$0`, `$1` and so on if they are known.
+    pub(in crate::effects) fn start_shell(&mut self, positional: Option<&[String]>) {
+        self.start_process();
+        let Some(positional) = positional else { return };
+        self.set("@", positional.iter().skip(1).cloned().collect());
+        if let Some(zero) = positional.first() {
+            self.set("0", vec![zero.clone()]);
+            self.set("BASH_SOURCE", vec![zero.clone()]);
+            // After `-c`, `$0` is only a name.
+            self.variable_mut("BASH_SOURCE").unsure = !zero.contains(['/', '.']);
+        }
+    }
+
+    /// Runs the file at `path`, whose text is `code`, as `source` does.
+    pub(in crate::effects) fn sourced(
+        &mut self,
+        wrapper: &str,
+        path: &str,
+        code: &str,
+        arguments: &[String],
+        input: &Stream,
+    ) -> Stream {
+        let [file, outer] = ["BASH_SOURCE", "@"].map(|name| self.scope.variables.get(name).cloned());
+        let callers = self.lookup("BASH_SOURCE").unwrap_or_default();
+        self.set("BASH_SOURCE", [path.to_owned()].into_iter().chain(callers).collect());
+        if !arguments.is_empty() {
+            self.set("@", arguments.to_vec());
+        }
+        let leave = |this: &mut Self| {
+            this.restore("BASH_SOURCE", file.clone());
+            if !arguments.is_empty() {
+                this.restore("@", outer.clone());
+            }
+        };
+        self.returning(|this| this.code_via(wrapper, code, input), leave)
     }
 
     pub(super) fn parse(&mut self, code: &str) -> Option<Statement> {
@@ -47,192 +79,151 @@ impl Analysis<'_> {
         script
     }
 
+    /// Starts in the current scope, and leaves in `flow.ended` how it ends.
     pub(super) fn statement(&mut self, statement: &Statement, input: &Stream) -> Stream {
-        self.nested(|this| match statement {
+        // Whoever handles a failure expects it.
+        self.flow.doubts += usize::from(std::mem::take(&mut self.scope.unlikely));
+        self.flow.ended = None;
+        let output = self.nested(|this| match statement {
             Statement::Simple { assignments, words, redirects } => this.simple(assignments, words, redirects, input),
-            Statement::Pipeline(stages) => {
-                let mut piped = None;
-                for stage in stages {
-                    piped = Some(this.isolated(|this| this.statement(stage, piped.as_ref().unwrap_or(input))));
-                }
-                piped.unwrap_or_default()
-            }
+            Statement::Pipeline(stages) => this.pipeline(stages, input),
             Statement::List(items) => this.list(items, input),
-            Statement::Choice { arms, exhaustive } => this.choice(arms, *exhaustive, input),
-            Statement::For { variable, items, body } => this.for_loop(variable, items.as_deref(), body, input),
-            Statement::Words(words) => {
-                words.iter().for_each(|word| drop(this.value(word, input)));
-                Stream::default()
+            Statement::Not(inner) => {
+                let output = this.testing(true, |this| this.statement(inner, input));
+                this.flow.ended = this.flow.ended.take().map(Paths::negated);
+                output
             }
+            Statement::If { arms, otherwise } => this.conditional(arms, otherwise.as_deref(), input),
+            Statement::Case { subject, arms } => {
+                let words = arms.iter().flat_map(|arm| &arm.patterns).chain([subject]);
+                this.for_each_value(variants::names(words), |this| this.case(subject, arms, input))
+            }
+            Statement::While { test, body } => this.while_loop(test, body, input),
+            Statement::For { variable, items, body } => this.for_loop(variable, items.as_deref(), body, input),
             Statement::Subshell(body) => this.isolated(|this| this.statement(body, input)),
             Statement::Redirected(body, redirects) => {
                 this.redirected(redirects, input, |this, input| this.statement(body, input))
             }
             Statement::Function(name, body) => {
                 this.define(name, Rc::clone(body));
+                this.conclude(true);
                 Stream::default()
             }
-        })
+        });
+        if matches!(statement, Statement::Simple { .. } | Statement::Pipeline(_) | Statement::Subshell(_)) {
+            self.check_status();
+        }
+        output
     }
 
-    /// A command is taken to succeed, except by the `||` after it. A `cd` to a missing folder may go either way.
+    fn pipeline(&mut self, stages: &[Statement], input: &Stream) -> Stream {
+        let (mut piped, mut last) = (None, None);
+        for stage in stages {
+            piped = Some(self.isolated(|this| {
+                let output = this.statement(stage, piped.as_ref().unwrap_or(input));
+                last = this.carry_on().then(|| this.scope.clone());
+                output
+            }));
+        }
+        // zsh runs the last stage in the shell itself, and so does bash with `lastpipe`.
+        let either = self.join(Some(self.scope.clone()), last);
+        self.resume(either);
+        piped.unwrap_or_default()
+    }
+
     fn list(&mut self, items: &[(Join, Statement)], input: &Stream) -> Stream {
         let mut output = Stream::default();
-        // In `cd a && { b; c; }`, none of the inner list runs if the `cd` failed.
-        let failed_outside = self.scope.cwd_if_cd_failed.take();
-        for chain in items.chunk_by(|_, (join, _)| *join != Join::Then) {
-            if let Some(stayed) = self.scope.cwd_if_cd_failed.take() {
-                self.merge(Scope { cwd: stayed, ..self.scope.clone() });
-            }
-            let mut if_cut_short = None;
-            let mut cwd_on_failure = Rc::clone(&self.scope.cwd);
-            for (join, item) in chain {
-                let before = self.scope.clone();
-                if *join == Join::Or {
-                    self.scope.cwd = Rc::clone(&cwd_on_failure);
-                    output.append(self.statement(item, input));
-                    let mut fallback = std::mem::replace(&mut self.scope, before);
-                    fallback.cwd = Rc::clone(&self.scope.cwd);
-                    self.scope.cwd_if_cd_failed.take_if(|_| fallback.exited);
-                    self.merge(fallback);
-                    continue;
-                }
-                cwd_on_failure = Rc::clone(&before.cwd);
-                if *join == Join::And {
-                    if_cut_short.get_or_insert(before);
-                } else {
-                    drop(before);
-                }
-                output.append(self.statement(item, input));
-            }
-            if let Some(earlier) = if_cut_short {
-                self.merge(Scope { cwd: Rc::clone(&self.scope.cwd), ..earlier });
-            }
-        }
-        self.scope.cwd_if_cd_failed = failed_outside.or(self.scope.cwd_if_cd_failed.take());
-        output
-    }
-
-    fn choice(&mut self, arms: &[(Statement, Statement)], exhaustive: bool, input: &Stream) -> Stream {
-        let mut output = Stream::default();
-        let mut outcomes = Vec::new();
-        for (test, body) in arms {
-            output.append(self.statement(test, input));
-            self.scope.cwd_if_cd_failed = None;
-            let untaken = self.scope.clone();
-            output.append(self.statement(body, input));
-            outcomes.push(std::mem::replace(&mut self.scope, untaken));
-        }
-        self.scope.exited |= exhaustive;
-        outcomes.into_iter().for_each(|outcome| self.merge(outcome));
-        output
-    }
-
-    fn for_loop(&mut self, variable: &str, words: Option<&[RawWord]>, body: &Statement, input: &Stream) -> Stream {
-        let mut items = match words {
-            Some(words) => words.iter().flat_map(|word| self.fields(word, input)).collect(),
-            None => self.lookup("@").unwrap_or_else(|| vec![self.unknown("$@")]),
-        };
-        if items.is_empty() || items.len() * self.repeats > MAX_REPEATS {
-            items = vec![self.one_of(&format!("${variable}"), items)];
-        }
-        let outer = self.repeats;
-        self.repeats *= items.len();
-        let mut output = Stream::default();
-        for item in items {
-            self.set(variable, vec![item]);
-            output.append(self.statement(body, input));
-        }
-        self.repeats = outer;
-        output
-    }
-
-    fn simple(&mut self, assignments: &[RawWord], words: &[RawWord], redirects: &[Redirect], input: &Stream) -> Stream {
-        let outer = std::mem::take(&mut self.substituted);
-        let argv = self.argv(words, input);
-        let mut shadowed = Vec::new();
-        for word in assignments {
-            let earlier = (!argv.is_empty()).then(|| Rc::clone(&self.scope.variables));
-            let name = self.assign(word, !argv.is_empty(), input);
-            shadowed.extend(earlier.map(|variables| (variables.get(&name).cloned(), name)));
-        }
-        let output = self.redirected(redirects, input, |this, input| match argv.split_first() {
-            // `$(<file)` prints the file.
-            None if assignments.is_empty() && redirects.iter().any(|redirect| redirect.operator == "<") => {
-                input.clone()
-            }
-            None => Stream::default(),
-            Some((name, _)) => match this.scope.functions.get(name).cloned() {
-                Some(body) => this.call(&body, &argv, input),
-                None => this.run(&argv, input),
-            },
-        });
-        for (earlier, name) in shadowed.into_iter().rev() {
-            match earlier {
-                Some(variable) => self.variables_mut().insert(name, variable),
-                None => self.variables_mut().remove(&name),
+        for (index, (join, item)) in items.iter().enumerate() {
+            let mut skipping = Paths::default();
+            let runs = if *join == Join::Then {
+                self.carry_on()
+            } else {
+                skipping = self.branch();
+                self.resume(if *join == Join::And { skipping.succeeded.take() } else { skipping.failed.take() })
             };
+            if runs {
+                let tested = self.flow.tested || items.get(index + 1).is_some_and(|(next, _)| *next != Join::Then);
+                output.append(self.testing(tested, |this| this.statement(item, input)));
+            }
+            self.or_ended(skipping);
         }
-        self.substituted = outer;
         output
     }
 
-    fn argv(&mut self, words: &[RawWord], input: &Stream) -> Vec<String> {
-        let program = words.first().and_then(|word| bare(word)).unwrap_or_default();
-        let declares = text::listed("export declare typeset local readonly", program);
-        let mut argv = Vec::new();
-        for (index, word) in words.iter().enumerate() {
-            let first_file = self.effects.files.len();
-            if declares && is_assignment(word) {
-                let name = self.assign(word, false, input);
-                argv.push(format!("{name}={}", self.lookup(&name).unwrap_or_default().join(" ")));
+    fn conditional(
+        &mut self,
+        arms: &[(Statement, Statement)],
+        otherwise: Option<&Statement>,
+        input: &Stream,
+    ) -> Stream {
+        let (mut output, mut ends) = (Stream::default(), Paths::default());
+        let mut untaken = Some(self.scope.clone());
+        for (test, body) in arms {
+            if !self.resume(untaken.take()) {
+                break;
+            }
+            output.append(self.testing(true, |this| this.statement(test, input)));
+            let Paths { succeeded, failed } = self.branch();
+            untaken = failed;
+            if self.resume(succeeded) {
+                output.append(self.statement(body, input));
+                let paths = self.paths();
+                ends = self.join_paths(ends, paths);
+            }
+        }
+        match (self.resume(untaken), otherwise) {
+            (true, Some(otherwise)) => output.append(self.statement(otherwise, input)),
+            (true, None) => self.conclude(true),
+            (false, _) => {}
+        }
+        self.or_ended(ends);
+        output
+    }
+
+    fn case(&mut self, subject: &[Part], arms: &[Arm], input: &Stream) -> Stream {
+        let subject = self.value(subject, input);
+        let (mut output, mut ends) = (Stream::default(), Paths::default());
+        let mut unmatched = self.afterwards();
+        let mut falling: Option<Scope> = None;
+        for arm in arms {
+            let mut entering = falling.take();
+            for pattern in &arm.patterns {
+                if !self.resume(unmatched.take()) {
+                    break;
+                }
+                let pattern = self.unsplit_pattern(pattern, input);
+                self.spend(subject.len() * pattern.len());
+                let matches = conditions::matches(&subject, &pattern);
+                self.flow.doubts += usize::from(matches.is_none());
+                entering = self.join(entering, (matches != Some(false)).then(|| self.scope.clone()));
+                unmatched = (matches != Some(true)).then(|| self.scope.clone());
+            }
+            if !self.resume(entering) {
                 continue;
             }
-            argv.extend(self.fields(word, input));
-            // `export $(cat .env)` loads a file just as `source` does.
-            let loads = program == "export" || program == "env" && index == 1 && words.len() > 2;
-            if loads && matches!(word.as_slice(), [Part::Command { .. }]) {
-                let files = self.files_mut(first_file..self.effects.files.len());
-                if files.iter().all(|file| file.access == Access::Read) {
-                    files.iter_mut().for_each(|file| file.quiet = true);
+            output.append(self.statement(&arm.body, input));
+            match arm.end {
+                ArmEnd::Leave => {
+                    let paths = self.paths();
+                    ends = self.join_paths(ends, paths);
+                }
+                ArmEnd::RunNext => falling = self.afterwards(),
+                ArmEnd::TestNext => {
+                    let after = self.afterwards();
+                    unmatched = self.join(unmatched, after);
                 }
             }
         }
-        argv
-    }
-
-    /// Carries out `NAME=value`, and returns the name.
-    fn assign(&mut self, word: &[Part], export: bool, input: &Stream) -> String {
-        let (target, mut values) = match word {
-            [Part::Bare(start), Part::Array(elements)] => {
-                let values = elements.iter().flat_map(|element| self.fields(element, input)).collect();
-                (start.trim_end_matches('=').to_owned(), values)
-            }
-            _ => {
-                let whole = self.value(word, input);
-                let (target, value) = whole.split_once('=').unwrap_or_default();
-                (target.to_owned(), vec![value.to_owned()])
-            }
-        };
-        let name = target.split(['+', '[']).next().unwrap_or_default();
-        if name.len() < target.len() {
-            let earlier = self.lookup(name).unwrap_or_default();
-            let is_element = target.contains('[') || matches!(word.last(), Some(Part::Array(_)));
-            values = if is_element { [earlier, values].concat() } else { vec![earlier.concat() + &values.concat()] };
+        let rest = self.join(unmatched, falling);
+        if self.resume(rest) && arms.iter().all(|arm| arm.end == ArmEnd::Leave) {
+            self.conclude(true);
         }
-        if export {
-            self.export(name, values.join(" "))
-        } else {
-            self.set(name, values)
-        }
-        name.to_owned()
-    }
-
-    fn call(&mut self, body: &Statement, argv: &[String], input: &Stream) -> Stream {
-        let outer = self.scope.positional.replace(argv.into());
-        let exited = self.scope.exited;
-        let output = self.statement(body, input);
-        (self.scope.positional, self.scope.exited) = (outer, exited);
+        self.or_ended(ends);
         output
+    }
+
+    /// Whether the code may be run by a shell that lacks `[[` and `==`.
+    pub(super) fn may_be_plain_sh(&self) -> bool {
+        self.scope.via.iter().any(|wrapper| text::listed("sh dash ash", wrapper))
     }
 }
