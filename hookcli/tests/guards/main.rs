@@ -2,9 +2,12 @@
 #![cfg(test)]
 #![cfg(unix)]
 
+mod branches;
 mod corpus;
+mod differential;
 mod disguises;
 mod effects;
+mod generator;
 mod live;
 mod own_hook;
 mod rules;

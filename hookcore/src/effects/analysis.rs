@@ -197,6 +197,7 @@ impl<'w> Analysis<'w> {
             stdin: if input.text.is_empty() { None } else { self.known_text(&input.text) },
             fed_by: fed_by.into_iter().collect(),
             code_from: Vec::new(),
+            needs: scope.needs,
         };
         self.effects.commands.push(command);
         index

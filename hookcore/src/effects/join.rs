@@ -35,11 +35,19 @@ impl Analysis<'_> {
         let options = (into.exits_on_error, into.exports_all);
         into.exits_on_error &= other.exits_on_error;
         into.exports_all &= other.exports_all;
+        into.needs = self.needed_by_both(into.needs, other.needs);
         self.absorb_locals(into, other);
         (options != (into.exits_on_error, into.exports_all))
             | self.absorb_folder(into, other, meeting)
             | self.absorb_variables(into, other, meeting)
             | self.absorb_functions(into, other) & (meeting != Meeting::Widening)
+    }
+
+    fn needed_by_both(&mut self, mut one: Option<usize>, mut other: Option<usize>) -> Option<usize> {
+        while one? != other? && self.spend(ENTRY) {
+            (one, other) = (one.min(other), self.effects.commands.get(one.max(other)?)?.needs);
+        }
+        one.filter(|_| one == other)
     }
 
     fn absorb_folder(&mut self, into: &mut Scope, other: &Scope, meeting: Meeting) -> bool {

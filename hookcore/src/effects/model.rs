@@ -96,6 +96,9 @@ pub struct Command {
     /// `curl` and `gunzip` for the `sh` of `curl URL | gunzip | sh`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub code_from: Vec<usize>,
+    /// The latest command that must have run and succeeded for this one to run. Its own leads to the rest.
+    #[serde(skip)]
+    pub(crate) needs: Option<usize>,
 }
 
 /// What happens to a [`File`].

@@ -50,6 +50,8 @@ pub(super) struct Scope {
     pub exports_all: bool,
     pub via: Vec<Rc<str>>,
     pub remote: Option<Remote>,
+    /// The latest command that has run and succeeded on every path to here.
+    pub needs: Option<usize>,
     /// Reached only by a failure that we have no reason to expect, such as that of a `cd` to a folder that is there.
     /// Code that handles the failure is followed. Without any, the path gives way to the one that it meets.
     pub unlikely: bool,

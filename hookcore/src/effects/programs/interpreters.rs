@@ -89,13 +89,7 @@ impl Analysis<'_> {
         let options = if text::is_opaque(code) { self.holes.alternatives(code) } else { vec![code.to_owned()] };
         let mut output = Stream::default();
         for code in options {
-            output.append(self.nested(|this| {
-                this.isolated(|this| {
-                    this.start_shell(positional.as_deref());
-                    this.scope.via.push(wrapper.into());
-                    this.testing(false, |this| this.shell(&code, input))
-                })
-            }));
+            output.append(self.child_shell(positional.as_deref(), |this| this.code_via(wrapper, &code, input)));
         }
         output
     }

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use super::super::Access;
 use super::super::analysis::{Analysis, Stream};
+use super::super::flow::Paths;
+use super::super::scope::Scope;
 use super::super::text;
 use super::syntax::{Part, RawWord, Redirect, Statement, bare, is_assignment};
 use super::{conditions, variants};
@@ -117,8 +119,15 @@ impl Analysis<'_> {
         self.either(ways, |this, body| match body {
             Some(body) => this.call(&body, arguments, input),
             None => {
+                let index = this.effects.commands.len();
                 let output = this.run(argv, input);
                 this.status_of(first, arguments, words);
+                // A wrapper's success needn't be that of the command in it.
+                let is_itself = matches!(this.effects.commands.get(index..), Some([only]) if only.via.len() == this.scope.via.len());
+                if is_itself && this.flow.ended.is_none() {
+                    let succeeded = Scope { needs: Some(index), ..this.scope.clone() };
+                    this.flow.ended = Some(Paths { succeeded: Some(succeeded), failed: Some(this.scope.clone()) });
+                }
                 output
             }
         })

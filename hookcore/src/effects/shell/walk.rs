@@ -29,8 +29,23 @@ impl Analysis<'_> {
         self.parse(code).map(|script| self.statement(&script, input)).unwrap_or_default()
     }
 
-    /// Turns the current scope into that of a new shell, given its `$0`, `$1` and so on if they are known.
-    pub(in crate::effects) fn start_shell(&mut self, positional: Option<&[String]>) {
+    /// Runs `body` in a new shell, given its `$0`, `$1` and so on if they are known.
+    pub(in crate::effects) fn child_shell<T: Default>(
+        &mut self,
+        positional: Option<&[String]>,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.nested(|this| {
+            this.testing(false, |this| {
+                this.isolated(|this| {
+                    this.start_shell(positional);
+                    body(this)
+                })
+            })
+        })
+    }
+
+    fn start_shell(&mut self, positional: Option<&[String]>) {
         self.start_process();
         let Some(positional) = positional else { return };
         self.set("@", positional.iter().skip(1).cloned().collect());
