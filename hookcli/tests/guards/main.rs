@@ -8,6 +8,7 @@ mod differential;
 mod disguises;
 mod effects;
 mod generator;
+mod grammar;
 mod live;
 mod own_hook;
 mod rules;

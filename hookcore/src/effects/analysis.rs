@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::flow::Flow;
 use super::limits::{self, MAX_COMMANDS, MAX_DEPTH, MAX_WORK, Refusal, STEP};
+use super::route::Route;
 use super::scope::Scope;
 use super::text::{self, Hole, Holes};
-use super::{Command, Effects, Word, Workspace, files};
+use super::{Command, Effects, Word, Workspace, files, sql};
 
 /// What flows through a pipe.
 #[derive(Clone, Default)]
@@ -49,6 +50,8 @@ pub(super) struct Analysis<'w> {
     /// How many times the enclosing loops are being unrolled.
     pub repeats: usize,
     pub depth: usize,
+    pub route: Route,
+    pub sql_reader: sql::Reader,
     work_left: usize,
 }
 
@@ -66,6 +69,8 @@ impl<'w> Analysis<'w> {
             substituted: Vec::new(),
             repeats: 1,
             depth: 0,
+            route: Route::default(),
+            sql_reader: sql::Reader::default(),
             work_left: MAX_WORK,
         }
     }
@@ -75,6 +80,7 @@ impl<'w> Analysis<'w> {
         for file in &mut self.effects.files {
             file.command = file.command.filter(|index| *index < count);
         }
+        self.effects.parse_commands(&mut self.sql_reader);
         self.effects
     }
 
@@ -196,8 +202,11 @@ impl<'w> Analysis<'w> {
             remote: scope.remote.map(|remote| self.word(&remote.name)),
             stdin: if input.text.is_empty() { None } else { self.known_text(&input.text) },
             fed_by: fed_by.into_iter().collect(),
-            code_from: Vec::new(),
             needs: scope.needs,
+            presumed: self.route.presumed,
+            reached_by: self.steps(),
+            caller: self.route.caller,
+            ..Command::default()
         };
         self.effects.commands.push(command);
         index

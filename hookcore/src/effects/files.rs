@@ -218,7 +218,9 @@ impl Analysis<'_> {
             None => (path, link),
         };
         let (path, link) = (self.word(path), link.map(|link| self.word(&link).text));
-        self.effects.files.push(File { path, access, recursive, exists, quiet, command, link, ..File::default() });
+        let file = File { path, access, recursive, exists, quiet, command, link, ..File::default() };
+        let reached_by = self.steps();
+        self.effects.files.push(File { reached_by, ..file });
     }
 
     pub fn is_folder(&mut self, path: &str) -> bool {

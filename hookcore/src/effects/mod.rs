@@ -24,18 +24,22 @@ mod model;
 mod paths;
 mod powershell;
 mod programs;
+mod route;
 mod scope;
 mod scripts;
 mod shell;
+mod sql;
 mod text;
 mod tools;
 mod variables;
 mod workspace;
 
 use analysis::{Analysis, Stream};
-pub use model::{Access, Certainty, Command, Effects, File, Word};
 #[cfg(feature = "host")]
 pub(crate) use paths::real as real_path;
+pub use model::{
+    Access, Certainty, Command, CommandOption, Effects, File, Operand, Parsed, SqlEffect, Statement, Word,
+};
 use serde_json::Value;
 pub use workspace::Workspace;
 

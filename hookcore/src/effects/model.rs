@@ -12,6 +12,9 @@ pub struct Effects {
     pub commands: Vec<Command>,
     /// One entry for each path and kind of access.
     pub files: Vec<File>,
+    /// What would be sent to a database, by any command or tool.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sql: Vec<Statement>,
     /// Why the lists may be missing something, such as a parse error or a limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub incomplete: Option<String>,
@@ -99,6 +102,122 @@ pub struct Command {
     /// The latest command that must have run and succeeded for this one to run. Its own leads to the rest.
     #[serde(skip)]
     pub(crate) needs: Option<usize>,
+    /// Its arguments as the program reads them. The host fills this in for a command that an embedder made.
+    pub parsed: Parsed,
+    /// It is the tail of an unknown program's arguments, and runs only if that program is a wrapper.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub presumed: bool,
+    /// The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reached_by: Vec<String>,
+    /// The typed command that leads to it, as an index into [`Effects::commands`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller: Option<usize>,
+}
+
+/// A command's arguments, sorted by its program's grammar.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Parsed {
+    /// The program's usual name: `pip` for `pip3.12`, `make` for `gmake`.
+    pub usual_name: String,
+    /// `compose` and `down` for `docker -H box compose down -v`. Words not known to be a subcommand are operands.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub subcommand: Vec<String>,
+    /// In the order given. `-rf` is two.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<CommandOption>,
+    /// The remaining arguments.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub operands: Vec<Operand>,
+    /// Each operand is a job of its own, as in `make clean release`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub takes_targets: bool,
+}
+
+/// One option of a command.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CommandOption {
+    /// With its dashes, as written.
+    pub name: String,
+    /// Its value, attached or in the next argument.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Word>,
+    /// How many words of the subcommand come before it.
+    pub depth: usize,
+}
+
+/// An argument that is no option, no option's value and no part of the subcommand.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Operand {
+    /// The argument.
+    pub word: Word,
+    /// The option before it, if the tables don't say whether that takes a value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub maybe_value_of: Option<String>,
+    /// It follows `--`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub after_dashes: bool,
+}
+
+/// One statement that would be sent to a database. Redis commands and MongoDB scripts are among them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Statement {
+    /// Without its comments and its closing `;`.
+    pub text: String,
+    /// Its main keyword in capitals: `DELETE` for `with old as (…) delete …`.
+    pub verb: String,
+    /// The most that it does to the data.
+    pub effect: SqlEffect,
+    /// The table or other object that it changes, where it names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// The command that sends it, as an index into [`Effects::commands`]; none for a tool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<usize>,
+    /// The scripts and files that lead to it, outermost first. Empty for what was typed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reached_by: Vec<String>,
+}
+
+/// What a [`Statement`] does to the data. Ordered from least to most alarming.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SqlEffect {
+    /// Nothing, though a function that it calls may.
+    Read,
+    /// Any change that is not named below.
+    Write,
+    /// It only exists at run time, or is in a script that wasn't read.
+    #[default]
+    Unknown,
+    /// It can't be parsed, or is past a limit.
+    Unreadable,
+    /// It changes every row of a table.
+    UpdateAll,
+    /// It deletes every row of a table.
+    DeleteAll,
+    /// It drops or truncates a database or something in it.
+    Drop,
+}
+
+impl SqlEffect {
+    /// As policies see it: `delete-all`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Unknown => "unknown",
+            Self::Unreadable => "unreadable",
+            Self::UpdateAll => "update-all",
+            Self::DeleteAll => "delete-all",
+            Self::Drop => "drop",
+        }
+    }
 }
 
 /// What happens to a [`File`].
@@ -152,4 +271,7 @@ pub struct File {
     /// For a write, the file that it would be a copy of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub copy_of: Option<String>,
+    /// The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reached_by: Vec<String>,
 }

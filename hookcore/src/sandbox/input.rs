@@ -1,4 +1,4 @@
-//! The `input` interface. A handle to a command or file is its index in the event's effects.
+//! The `input` interface. A handle to a command, file or statement is its index in the event's effects.
 
 use std::path::Path;
 
@@ -7,7 +7,9 @@ use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use super::Fault;
-use super::bindings::hook::policy::input::{self, Access, Certainty, Command, Event, File, Word};
+use super::bindings::hook::policy::input::{
+    self, Access, Certainty, Command, CommandOption, Event, File, Operand, Statement, Word,
+};
 use super::state::State;
 use crate::effects;
 
@@ -18,6 +20,10 @@ impl State {
 
     fn file_at(&self, handle: &Resource<File>) -> Result<&effects::File> {
         at(&self.subject()?.effects().files, handle.rep())
+    }
+
+    fn statement_at(&self, handle: &Resource<Statement>) -> Result<&effects::Statement> {
+        at(&self.subject()?.effects().sql, handle.rep())
     }
 }
 
@@ -113,6 +119,10 @@ impl input::HostEvent for State {
         Ok(self.subject()?.fact(&name).as_ref().map(serde_json::to_string).transpose()?)
     }
 
+    fn sql(&mut self, _: Resource<Event>) -> Result<Vec<Resource<Statement>>> {
+        (0..self.subject()?.effects().sql.len()).map(handle).collect()
+    }
+
     fn drop(&mut self, _: Resource<Event>) -> Result<()> {
         Ok(())
     }
@@ -153,6 +163,51 @@ impl input::HostCommand for State {
 
     fn code_from(&mut self, command: Resource<Command>) -> Result<Vec<Resource<Command>>> {
         self.command_at(&command)?.code_from.iter().copied().map(handle).collect()
+    }
+
+    fn usual_name(&mut self, command: Resource<Command>) -> Result<String> {
+        Ok(self.command_at(&command)?.parsed.usual_name.clone())
+    }
+
+    fn subcommand(&mut self, command: Resource<Command>) -> Result<Vec<String>> {
+        Ok(self.command_at(&command)?.parsed.subcommand.clone())
+    }
+
+    fn options(&mut self, command: Resource<Command>) -> Result<Vec<CommandOption>> {
+        let option = |option: &effects::CommandOption| {
+            let (name, value) = (option.name.clone(), option.value.as_ref().map(word));
+            Ok(CommandOption { name, value, depth: u32::try_from(option.depth)? })
+        };
+        self.command_at(&command)?.parsed.options.iter().map(option).collect()
+    }
+
+    fn operands(&mut self, command: Resource<Command>) -> Result<Vec<Operand>> {
+        let operand = |operand: &effects::Operand| Operand {
+            word: word(&operand.word),
+            maybe_value_of: operand.maybe_value_of.clone(),
+            after_dashes: operand.after_dashes,
+        };
+        Ok(self.command_at(&command)?.parsed.operands.iter().map(operand).collect())
+    }
+
+    fn takes_targets(&mut self, command: Resource<Command>) -> Result<bool> {
+        Ok(self.command_at(&command)?.parsed.takes_targets)
+    }
+
+    fn sql(&mut self, command: Resource<Command>) -> Result<Vec<Resource<Statement>>> {
+        self.subject()?.effects().sql_of(command.rep() as usize).map(handle).collect()
+    }
+
+    fn presumed(&mut self, command: Resource<Command>) -> Result<bool> {
+        Ok(self.command_at(&command)?.presumed)
+    }
+
+    fn reached_by(&mut self, command: Resource<Command>) -> Result<Vec<String>> {
+        Ok(self.command_at(&command)?.reached_by.clone())
+    }
+
+    fn caller(&mut self, command: Resource<Command>) -> Result<Option<Resource<Command>>> {
+        self.command_at(&command)?.caller.map(handle).transpose()
     }
 
     fn drop(&mut self, _: Resource<Command>) -> Result<()> {
@@ -201,7 +256,41 @@ impl input::HostFile for State {
         Ok(self.file_at(&file)?.copy_of.clone())
     }
 
+    fn reached_by(&mut self, file: Resource<File>) -> Result<Vec<String>> {
+        Ok(self.file_at(&file)?.reached_by.clone())
+    }
+
     fn drop(&mut self, _: Resource<File>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl input::HostStatement for State {
+    fn text(&mut self, statement: Resource<Statement>) -> Result<String> {
+        Ok(self.statement_at(&statement)?.text.clone())
+    }
+
+    fn verb(&mut self, statement: Resource<Statement>) -> Result<String> {
+        Ok(self.statement_at(&statement)?.verb.clone())
+    }
+
+    fn effect(&mut self, statement: Resource<Statement>) -> Result<String> {
+        Ok(self.statement_at(&statement)?.effect.as_str().to_owned())
+    }
+
+    fn target(&mut self, statement: Resource<Statement>) -> Result<Option<String>> {
+        Ok(self.statement_at(&statement)?.target.clone())
+    }
+
+    fn command(&mut self, statement: Resource<Statement>) -> Result<Option<Resource<Command>>> {
+        self.statement_at(&statement)?.command.map(handle).transpose()
+    }
+
+    fn reached_by(&mut self, statement: Resource<Statement>) -> Result<Vec<String>> {
+        Ok(self.statement_at(&statement)?.reached_by.clone())
+    }
+
+    fn drop(&mut self, _: Resource<Statement>) -> Result<()> {
         Ok(())
     }
 }

@@ -46,7 +46,7 @@ impl Subject {
     }
 
     pub(crate) fn effects(&self) -> &Effects {
-        self.effects.get_or_init(|| self.surroundings.effects(&self.event, self.workspace()))
+        self.effects.get_or_init(|| self.surroundings.effects(&self.event, self.workspace()).parsed())
     }
 
     pub(super) fn fact(&self, name: &str) -> Option<Value> {

@@ -6,7 +6,7 @@ use wit_component::{ComponentEncoder, StringEncoding};
 const WORLD: &str = "
     package test:guest;
     world guest {
-        include hook:policy/policy@1.0.0;
+        include hook:policy/policy@1.1.0;
         import wasi:clocks/monotonic-clock@0.2.3;
         import wasi:cli/stdout@0.2.3;
         import wasi:cli/environment@0.2.3;
@@ -69,7 +69,7 @@ impl Guest<'_> {
         let manifest_length = manifest.len();
         let module = format!(
             r#"(module
-                (import "hook:policy/input@1.0.0" "[resource-drop]event" (func $drop_event (param i32)))
+                (import "hook:policy/input@1.1.0" "[resource-drop]event" (func $drop_event (param i32)))
                 (import "wasi:clocks/monotonic-clock@0.2.3" "subscribe-duration" (func $timer (param i64) (result i32)))
                 (import "wasi:io/poll@0.2.3" "[method]pollable.block" (func $block (param i32)))
                 (import "wasi:cli/stdout@0.2.3" "get-stdout" (func $stdout (result i32)))

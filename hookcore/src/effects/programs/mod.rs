@@ -1,29 +1,31 @@
 //! What programs do with their arguments. The facts are in `table`; the rest applies them.
 
 mod arguments;
+mod clients;
 mod find;
 mod interpreters;
 mod operands;
 mod output;
+mod parsed;
 mod spec;
 mod table;
 mod transfer;
 mod wrappers;
 
 use arguments::Call;
+pub(super) use clients::dialect_of;
 pub(super) use output::printf;
 use spec::{Flag, Program, Rest, Role};
 pub(super) use table::cmdlet;
 
 use super::analysis::{Analysis, Stream};
-use super::limits::STEP;
 use super::text;
 
 impl Analysis<'_> {
     /// Runs a builtin or a program, and returns what it prints.
     pub fn run(&mut self, argv: &[String], input: &Stream) -> Stream {
         let Some((first, arguments)) = argv.split_first() else { return Stream::default() };
-        if !self.spend(argv.iter().map(|word| STEP + word.len()).sum()) {
+        if !self.spend(argv.iter().map(|word| arguments::cost(word)).sum()) {
             return Stream::default();
         }
         let is_glob = !text::is_exact(first) && !text::has_hole(first);
@@ -95,6 +97,9 @@ impl Analysis<'_> {
         let input = replaced.as_ref().unwrap_or(input);
         let command = self.record(name, call.arguments, input);
         self.option_files(call, command);
+        if call.program.dialect.is_some() {
+            self.client_scripts(call, command, input);
+        }
         match call.rest() {
             Rest::Each(role) => self.operand_files(call, role, &call.operands, command),
             Rest::Patch => drop(self.patch(call.operands.first().copied().unwrap_or(&input.text), Some(command))),

@@ -1,6 +1,7 @@
 //! The vocabulary in which the tables say what a program does with its arguments.
 
 use super::super::scripts::Language;
+use super::super::sql::Dialect;
 use super::super::text::listed;
 
 /// What one operand, or the value of an option, is to its program.
@@ -53,6 +54,12 @@ pub(in crate::effects) enum Role {
     Mount,
     /// The text that stands for each input item.
     Placeholder,
+    /// Statements for the program's database.
+    Sql,
+    /// Text that is joined to its option, or else left out: `mysql -psecret`.
+    Attached,
+    /// Two words: a name, then a value in this role. `jq --rawfile NAME FILE`.
+    NameThen(&'static Role),
 }
 
 /// What a program does with the operands after its leading ones.
@@ -145,6 +152,10 @@ pub(in crate::effects) enum Flag {
     Parallel,
     /// The words after it are not operands: `zip -x`.
     EndsOperands,
+    /// The row lists every option that takes a value, so the word after any other is an operand.
+    Exhaustive,
+    /// Each operand is a job of its own: `make clean release`.
+    Targets,
     /// Changes nothing, but must not be taken for an option that has a value.
     Ignored,
 }
@@ -177,7 +188,12 @@ pub(in crate::effects) struct Program {
     pub language: Option<Language>,
     pub output: Output,
     pub style: Style,
+    /// A row named `*` takes any word that no other does.
     pub subcommands: &'static [Program],
+    /// How many of the first operands are a subcommand that needs no row of its own.
+    pub verbs: usize,
+    /// What it speaks, if it is a database's client.
+    pub dialect: Option<Dialect>,
 }
 
 pub(in crate::effects) const fn program(names: &'static str, rest: Rest) -> Program {
@@ -193,6 +209,8 @@ pub(in crate::effects) const fn program(names: &'static str, rest: Rest) -> Prog
         output: Output::Unknown,
         style: Style::Getopt,
         subcommands: &[],
+        verbs: 0,
+        dialect: None,
     }
 }
 
@@ -241,6 +259,23 @@ impl Program {
 
     pub const fn subcommands(self, subcommands: &'static [Self]) -> Self {
         Self { subcommands, ..self }
+    }
+
+    pub const fn verbs(self, verbs: usize) -> Self {
+        Self { verbs, ..self }
+    }
+
+    pub const fn speaks(self, dialect: Dialect) -> Self {
+        Self { dialect: Some(dialect), ..self }
+    }
+
+    /// Whether this is the row for programs that have none.
+    pub fn is_unknown(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    pub fn subcommand(&self, word: &str) -> Option<&'static Self> {
+        self.subcommands.iter().find(|inner| inner.is_named(word) || inner.names == "*")
     }
 
     pub fn is_named(&self, name: &str) -> bool {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 
 use crate::guest::input;
-use crate::host;
+use crate::{Parsed, Statement, host};
 
 /// How much of a word is known before the command runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl From<&str> for Word {
     }
 }
 
-fn word(word: input::Word) -> Word {
+pub(crate) fn word(word: input::Word) -> Word {
     let certainty = match word.certainty {
         input::Certainty::Literal => Certainty::Literal,
         input::Certainty::Pattern => Certainty::Pattern,
@@ -92,11 +92,14 @@ pub struct Command {
     program: OnceCell<Word>,
     args: OnceCell<Vec<Word>>,
     cwd: OnceCell<Word>,
+    usual_name: OnceCell<String>,
+    parsed: OnceCell<Parsed>,
 }
 
 impl Command {
-    fn new(handle: host::Command) -> Self {
-        Self { handle, program: OnceCell::new(), args: OnceCell::new(), cwd: OnceCell::new() }
+    pub(crate) fn new(handle: host::Command) -> Self {
+        let (usual_name, parsed) = Default::default();
+        Self { handle, program: OnceCell::new(), args: OnceCell::new(), cwd: OnceCell::new(), usual_name, parsed }
     }
 
     pub(crate) fn list(handles: Vec<host::Command>) -> Vec<Self> {
@@ -146,6 +149,36 @@ impl Command {
     /// The commands whose output it runs as a program, through any filters or a file in between.
     pub fn code_from(&self) -> Vec<Self> {
         Self::list(self.handle.code_from())
+    }
+
+    /// The program's usual name: `pip` for `pip3.12`, `make` for `gmake`.
+    pub fn usual_name(&self) -> &str {
+        self.usual_name.get_or_init(|| self.handle.usual_name())
+    }
+
+    /// Its subcommand, options and operands, by the program's own grammar.
+    pub fn parsed(&self) -> &Parsed {
+        self.parsed.get_or_init(|| Parsed::of(&self.handle))
+    }
+
+    /// What it would send to a database.
+    pub fn sql(&self) -> Vec<Statement> {
+        self.handle.sql().into_iter().map(Statement::new).collect()
+    }
+
+    /// Whether it is the tail of an unknown program's arguments, and runs only if that program is a wrapper.
+    pub fn presumed(&self) -> bool {
+        self.handle.presumed()
+    }
+
+    /// The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+    pub fn reached_by(&self) -> Vec<String> {
+        self.handle.reached_by()
+    }
+
+    /// The typed command that leads to it.
+    pub fn caller(&self) -> Option<Self> {
+        self.handle.caller().map(Self::new)
     }
 }
 
@@ -227,5 +260,10 @@ impl File {
     /// For a write, the file that it would be a copy of.
     pub fn copy_of(&self) -> Option<String> {
         self.handle.copy_of()
+    }
+
+    /// The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+    pub fn reached_by(&self) -> Vec<String> {
+        self.handle.reached_by()
     }
 }

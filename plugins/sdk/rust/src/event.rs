@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use serde::de::DeserializeOwned;
 
-use crate::{Command, File, Kind, Result, host};
+use crate::{Command, File, Kind, Result, Statement, host};
 
 /// One hook event, in Claude Code's shape whichever agent called.
 pub struct Event {
@@ -123,6 +123,11 @@ impl Event {
     /// The paths that the call would read, write or delete, by any tool or command.
     pub fn files(&self) -> &[File] {
         self.files.get_or_init(|| self.handle.files().into_iter().map(File::new).collect())
+    }
+
+    /// What the call would send to a database, by any command or tool.
+    pub fn sql(&self) -> Vec<Statement> {
+        self.handle.sql().into_iter().map(Statement::new).collect()
     }
 
     /// Why [`commands`](Self::commands) and [`files`](Self::files) may be missing something, such as a parse error.

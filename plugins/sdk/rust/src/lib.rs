@@ -36,8 +36,10 @@ mod guest;
 mod kind;
 mod manifest;
 mod options;
+mod parsed;
 mod policy;
 mod rules;
+mod sql;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod testing;
 
@@ -53,8 +55,10 @@ use self::guest as host;
 pub use self::kind::Kind;
 pub use self::manifest::Manifest;
 pub use self::options::OptionValue;
+pub use self::parsed::{CommandOption, Operand, Parsed};
 pub use self::policy::Policy;
 pub use self::rules::{Level, Levels, Rule};
+pub use self::sql::{SqlEffect, Statement};
 #[cfg(not(target_arch = "wasm32"))]
 use self::testing::host;
 

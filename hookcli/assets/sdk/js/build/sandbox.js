@@ -1,11 +1,11 @@
 // The SDK's capabilities on the generated bindings.
 
-import * as files from "hook:policy/files@1.0.0";
-import { Request } from "hook:policy/http@1.0.0";
-import { Prompt } from "hook:policy/model@1.0.0";
-import { Job } from "hook:policy/process@1.0.0";
-import { remainingMs } from "hook:policy/runtime@1.0.0";
-import * as state from "hook:policy/state@1.0.0";
+import * as files from "hook:policy/files@1.1.0";
+import { Request } from "hook:policy/http@1.1.0";
+import { Prompt } from "hook:policy/model@1.1.0";
+import { Job } from "hook:policy/process@1.1.0";
+import { remainingMs } from "hook:policy/runtime@1.1.0";
+import * as state from "hook:policy/state@1.1.0";
 
 import { CapabilityError } from "../src/host.js";
 

@@ -3,7 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::time::Duration;
 
-pub(crate) use self::bindings::hook::policy::input::{self, Command, File};
+pub(crate) use self::bindings::hook::policy::input::{self, Command, File, Statement};
 pub(crate) use self::bindings::hook::policy::runtime::{log, now_ms, remaining_ms};
 use self::bindings::hook::policy::{capability, files, http, model, process, state};
 use crate::capabilities::Outcome;

@@ -3,7 +3,7 @@
 use super::super::super::scripts::Language;
 use super::super::spec::Flag::*;
 use super::super::spec::Role::*;
-use super::super::spec::{Program, Rest, Style, each, wrapper};
+use super::super::spec::{Program, Rest, Style, each};
 
 const LINE_BY_LINE: &[(&str, super::super::spec::Flag)] =
     &[("-i", InPlace), ("-n -p", Operands(Rest::Each(Read))), ("-c", Inert)];
@@ -26,10 +26,6 @@ pub(super) const INTERPRETERS: &[Program] = &[
             ("-r --require --import --loader --input-type -C --conditions", Text),
         ])
         .switches(&[("-c --check", Inert)]),
-    each("bun", Guess)
-        .runs(Language::JavaScript)
-        .values(&[("-e --eval -p --print", Code), ("--env-file", Load), ("--cwd", Folder)])
-        .subcommands(&[wrapper("x")]),
     each("deno", Guess).subcommands(&[
         each("eval", Guess).runs(Language::JavaScript).always(&[CodeOperand]),
         each("run", Guess).runs(Language::JavaScript),

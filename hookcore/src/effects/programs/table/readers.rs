@@ -19,7 +19,7 @@ pub(super) const READERS: &[Program] = &[
     each(
         ": true false test [ [[ let type hash whereis man info help stat du df tree eza exa lsd lsof lsblk blkid lsattr getfacl \
          namei findmnt sleep wait kill pkill killall pgrep ps date uname id seq expr yes tr shopt ulimit umask printenv \
-         ping dig nslookup host locate mdfind venv virtualenv inotifywait fswatch apt apt-get dpkg brew systemctl \
+         ping dig nslookup host locate mdfind venv virtualenv inotifywait fswatch tldr apropos whatis \
          journalctl",
         Text,
     ),
@@ -86,12 +86,11 @@ pub(super) const READERS: &[Program] = &[
     each("jq gojq", Read)
         .leading(&[Text])
         .unless("-f --from-file")
-        .values(&[("--indent --arg --argjson --rawfile --slurpfile", Text), ("-f --from-file", Load)]),
+        .values(&[("--indent -L", Text), ("--arg --argjson", NameThen(&Text)), ("--rawfile --slurpfile --argfile", NameThen(&Read)), ("-f --from-file", Load)])
+        .switches(&[("--args --jsonargs", EndsOperands)]),
     each("yq", Guess).switches(&[("-i --inplace --in-place", InPlace)]).values(&[("-o -p -I --indent", Text)]),
     program("find gfind", Rest::Find),
     program("fd fdfind", Rest::Fd),
-    each("psql", Text).values(&[("-f --file", Input), ("-c --command -d -h -p -U -v", Text), ("-o --output", Write)]),
-    each("mysql mariadb redis-cli mongosh mongo", Text),
     each("openssl", Text).style(Style::Words).subcommands(&[
         each("x509 req verify s_client s_server dgst crl ca", Text)
             .style(Style::Words)

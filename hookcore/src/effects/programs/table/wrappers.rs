@@ -4,21 +4,6 @@ use super::super::spec::Flag::*;
 use super::super::spec::Role::*;
 use super::super::spec::{Program, Rest, each, program, wrapper};
 
-const PACKAGE_RUNNER: &[(&str, super::super::spec::Role)] = &[
-    ("-c --call", Shell),
-    ("-p --package -w --workspace --filter -F --registry --cache", Text),
-    ("--prefix -C --dir --cwd", Folder),
-];
-const UV_RUN: &[(&str, super::super::spec::Role)] = &[
-    (
-        "--with -w --with-requirements --with-editable --from --spec -p --python --package --project --extra --group",
-        Text,
-    ),
-    ("--only-group --no-group --index --index-url --extra-index-url", Text),
-    ("--env-file", Load),
-    ("--directory", Folder),
-];
-
 pub(super) const WRAPPERS: &[Program] = &[
     wrapper("sudo doas run0 pkexec")
         .values(&[("-u --user -g --group -h --host -p --prompt -C -r -t -T -U -R", Text), ("-D --chdir", Folder)])
@@ -45,7 +30,21 @@ pub(super) const WRAPPERS: &[Program] = &[
     wrapper("taskset chrt gosu su-exec setarch faketime chroot").leading(&[Text]),
     wrapper("flock").leading(&[Text]).values(&[("-w --timeout -E", Text), ("-c --command", Shell)]),
     wrapper("strace ltrace").values(&[("-e -p -s -u -E -P", Text), ("-o", Write)]),
-    wrapper("unshare nsenter systemd-run").values(&[("-t --target --unit --property --uid", Text)]),
+    wrapper("unshare").values(&[
+        ("-S --setuid -G --setgid -R --root --map-user --map-group --propagation --setgroups", Text),
+        ("-w --wd", Folder),
+    ]),
+    wrapper("nsenter").values(&[("-t --target -S --setuid -G --setgid -W --wdns", Text)]),
+    wrapper("systemd-run").values(&[
+        (
+            "-u --unit -p --property -M --machine -H --host --uid --gid --nice --slice --description --service-type",
+            Text,
+        ),
+        ("--on-active --on-boot --on-startup --on-unit-active --on-unit-inactive --on-calendar", Text),
+        ("--timer-property --path-property --socket-property", Text),
+        ("-E --setenv", Variable),
+        ("--working-directory", Folder),
+    ]),
     wrapper("xvfb-run").values(&[("-s --server-args -n -f -e", Text)]),
     wrapper("sshpass").values(&[("-p -P -d", Text), ("-f", Load)]),
     wrapper("dotenv env-cmd").values(&[("-e -f --file", Load), ("-c -v", Text)]).subcommands(&[wrapper("run")]),
@@ -73,22 +72,21 @@ pub(super) const WRAPPERS: &[Program] = &[
         ("-a --arg-file", Input),
         ("-j --jobs -P -n -N --halt --joblog", Text),
     ]),
-    wrapper("npx bunx pnpx").values(PACKAGE_RUNNER),
-    each("npm pnpm yarn", Text)
-        .values(PACKAGE_RUNNER)
-        .subcommands(&[wrapper("exec x dlx").values(PACKAGE_RUNNER), each("rimraf", Delete).always(&[Recursive])]),
-    wrapper("uvx").values(UV_RUN),
-    each("uv pipx poetry pipenv pdm hatch rye pixi", Text).values(UV_RUN).subcommands(&[
-        wrapper("run").values(UV_RUN),
-        each("tool", Text).subcommands(&[wrapper("run").values(UV_RUN)]),
-    ]),
-    each("conda mamba micromamba", Text)
-        .subcommands(&[wrapper("run").values(&[("-n --name -p --prefix", Text), ("--cwd", Folder)])]),
-    each("bundle rbenv pyenv asdf volta fnm", Text).subcommands(&[wrapper("exec run")]),
-    each("direnv aws-vault chamber", Text).subcommands(&[wrapper("exec").leading(&[Text])]),
-    each("op doppler infisical dotenvx railway mise devbox", Text).subcommands(&[
-        wrapper("run exec x").values(&[("--env-file -f", Load), ("-p -c --project --config --env", Text)])
-    ]),
+    each("bundle rbenv pyenv asdf volta fnm", Text)
+        .verbs(1)
+        .subcommands(&[wrapper("exec run").values(&[("--node --npm --yarn --env --using --gemfile", Text)])]),
+    each("direnv aws-vault", Text)
+        .subcommands(&[wrapper("exec").leading(&[Text]).values(&[("-d --duration --region -t --mfa-token", Text)])]),
+    each("mise rtx chamber", Text).verbs(1).values(&[("-C --cd", Folder), ("-E --env", Text)]).subcommands(&[each(
+        "exec x", Text,
+    )
+    .values(&[("-c --command", Shell), ("-C --cd", Folder), ("-E --env -j --jobs", Text)])
+    .switches(&[("--", Operands(Rest::Command))])]),
+    each("op doppler infisical dotenvx railway devbox", Text).verbs(1).subcommands(&[wrapper("run exec").values(&[
+        ("--env-file -f", Load),
+        ("--command", Shell),
+        ("-p -c -e -s --project --projectId --config --env --environment --service --path --token --account", Text),
+    ])]),
     each("nix", Text)
         .subcommands(&[each("develop shell", Text).switches(&[("-c --command", Operands(Rest::Command))])]),
 ];

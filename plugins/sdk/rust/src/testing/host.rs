@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub(crate) use super::fakes::{Command, Event, File};
+pub(crate) use super::fakes::{Command, Event, File, Statement};
 use crate::capabilities::Outcome;
 use crate::files::Entry;
 use crate::state::Scope;

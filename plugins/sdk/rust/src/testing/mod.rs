@@ -17,7 +17,7 @@ pub(crate) mod host;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use self::fakes::{FakeCommand, FakeEvent, FakeFile};
+pub use self::fakes::{FakeCommand, FakeEvent, FakeFile, FakeStatement};
 use self::host::WORLD;
 use crate::capabilities::Outcome;
 use crate::{Certainty, Policy, Result, Value, Word, http, model, process};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::guest::input;
-use crate::{Access, Certainty, Kind, Value, Word, json};
+use crate::{Access, Certainty, CommandOption, Kind, Operand, Parsed, SqlEffect, Value, Word, json};
 
 pub(super) const HOME: &str = "/home/dev";
 pub(super) const PROJECT: &str = "/home/dev/project";
@@ -17,6 +17,7 @@ pub struct FakeEvent {
     branch: Option<String>,
     commands: Vec<FakeCommand>,
     files: Vec<FakeFile>,
+    sql: Vec<FakeStatement>,
     incomplete: Option<String>,
     facts: BTreeMap<String, Value>,
 }
@@ -34,6 +35,33 @@ pub struct FakeCommand {
     pub stdin: Option<String>,
     pub fed_by: Vec<FakeCommand>,
     pub code_from: Vec<FakeCommand>,
+    /// The program's name, if none.
+    pub usual_name: Option<String>,
+    /// If none, each argument that starts with a dash is an option, and the others are operands.
+    pub parsed: Option<Parsed>,
+    pub sql: Vec<FakeStatement>,
+    pub presumed: bool,
+    pub reached_by: Vec<String>,
+    pub caller: Option<Box<FakeCommand>>,
+}
+
+/// A statement that a [`FakeEvent`] would send. Each field is what [`crate::Statement`]'s method of that name returns.
+#[derive(Debug, Clone, Default)]
+#[allow(missing_docs)]
+pub struct FakeStatement {
+    pub text: String,
+    pub verb: String,
+    pub effect: SqlEffect,
+    pub target: Option<String>,
+    pub reached_by: Vec<String>,
+}
+
+impl FakeStatement {
+    /// Its verb is its first word.
+    pub fn new(text: &str, effect: SqlEffect) -> Self {
+        let verb = text.split_whitespace().next().unwrap_or_default().to_uppercase();
+        Self { text: text.into(), verb, effect, ..Self::default() }
+    }
 }
 
 /// A path that a [`FakeEvent`] would touch. Each field is what [`crate::File`]'s method of that name returns.
@@ -49,6 +77,7 @@ pub struct FakeFile {
     pub link: Option<String>,
     pub quiet: bool,
     pub copy_of: Option<String>,
+    pub reached_by: Vec<String>,
 }
 
 impl FakeCommand {
@@ -61,6 +90,25 @@ impl FakeCommand {
             cwd: PROJECT.into(),
             ..Self::default()
         }
+    }
+
+    fn sorted(&self) -> Parsed {
+        let option = |word: &Word| match word.split_once('=') {
+            Some((name, value)) => {
+                CommandOption { name: name.into(), value: Some(Word { text: value.into(), ..*word }), depth: 0 }
+            }
+            None => CommandOption { name: word.text.clone(), value: None, depth: 0 },
+        };
+        let operand = |word: &Word| Operand { word: word.clone(), ..Operand::default() };
+        self.parsed.clone().unwrap_or_else(|| Parsed {
+            options: self.args.iter().filter(|word| word.starts_with('-')).map(option).collect(),
+            operands: self.args.iter().filter(|word| !word.starts_with('-')).map(operand).collect(),
+            ..Parsed::default()
+        })
+    }
+
+    fn statements(&self) -> Vec<Statement> {
+        self.sql.iter().map(|statement| Statement((statement.clone(), Some(self.clone())))).collect()
     }
 }
 
@@ -81,6 +129,7 @@ impl FakeFile {
             link: None,
             quiet: false,
             copy_of: None,
+            reached_by: Vec::new(),
         }
     }
 }
@@ -99,6 +148,7 @@ impl FakeEvent {
             branch: Some("feature/x".into()),
             commands: Vec::new(),
             files: Vec::new(),
+            sql: Vec::new(),
             incomplete: None,
             facts: BTreeMap::new(),
         }
@@ -153,6 +203,12 @@ impl FakeEvent {
         self
     }
 
+    /// Adds a statement that the tool itself would send.
+    pub fn sql(mut self, statement: FakeStatement) -> Self {
+        self.sql.push(statement);
+        self
+    }
+
     /// Sets the agent that called.
     pub fn agent(self, name: &str) -> Self {
         Self { agent: name.into(), ..self }
@@ -187,6 +243,14 @@ fn word(word: &Word) -> input::Word {
         Certainty::Unknown => input::Certainty::Unknown,
     };
     input::Word { text: word.text.clone(), certainty }
+}
+
+fn option(CommandOption { name, value, depth }: CommandOption) -> input::CommandOption {
+    input::CommandOption { name, value: value.as_ref().map(word), depth }
+}
+
+fn operand(Operand { word: text, maybe_value_of, after_dashes }: Operand) -> input::Operand {
+    input::Operand { word: word(&text), maybe_value_of, after_dashes }
 }
 
 fn commands(fakes: &[FakeCommand]) -> Vec<Command> {
@@ -231,6 +295,10 @@ handle!(Event(fake: FakeEvent) {
     files() -> Vec<File> = fake.files.iter().cloned().map(File).collect();
     incomplete() -> Option<String> = fake.incomplete.clone();
     fact(name) -> Option<String> = fake.facts.get(name).map(Value::to_string);
+    sql() -> Vec<Statement> = {
+        let own = fake.sql.iter().map(|statement| Statement((statement.clone(), None)));
+        own.chain(fake.commands.iter().flat_map(FakeCommand::statements)).collect()
+    };
 });
 
 handle!(Command(fake: FakeCommand) {
@@ -243,6 +311,24 @@ handle!(Command(fake: FakeCommand) {
     stdin() -> Option<String> = fake.stdin.clone();
     fed_by() -> Vec<Command> = commands(&fake.fed_by);
     code_from() -> Vec<Command> = commands(&fake.code_from);
+    usual_name() -> String = fake.usual_name.clone().unwrap_or_else(|| fake.program.text.clone());
+    subcommand() -> Vec<String> = fake.sorted().subcommand;
+    options() -> Vec<input::CommandOption> = fake.sorted().options.into_iter().map(option).collect();
+    operands() -> Vec<input::Operand> = fake.sorted().operands.into_iter().map(operand).collect();
+    takes_targets() -> bool = fake.sorted().takes_targets;
+    sql() -> Vec<Statement> = fake.statements();
+    presumed() -> bool = fake.presumed;
+    reached_by() -> Vec<String> = fake.reached_by.clone();
+    caller() -> Option<Command> = fake.caller.as_deref().cloned().map(Command);
+});
+
+handle!(Statement(fake: (FakeStatement, Option<FakeCommand>)) {
+    text() -> String = fake.0.text.clone();
+    verb() -> String = fake.0.verb.clone();
+    effect() -> String = json!(fake.0.effect).as_str().unwrap_or_default().into();
+    target() -> Option<String> = fake.0.target.clone();
+    command() -> Option<Command> = fake.1.clone().map(Command);
+    reached_by() -> Vec<String> = fake.0.reached_by.clone();
 });
 
 handle!(File(fake: FakeFile) {
@@ -259,4 +345,5 @@ handle!(File(fake: FakeFile) {
     link() -> Option<String> = fake.link.clone();
     quiet() -> bool = fake.quiet;
     copy_of() -> Option<String> = fake.copy_of.clone();
+    reached_by() -> Vec<String> = fake.reached_by.clone();
 });
