@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::flow::Flow;
+use super::follow::Trail;
 use super::limits::{self, MAX_COMMANDS, MAX_DEPTH, MAX_WORK, Refusal, STEP};
 use super::route::Route;
 use super::scope::Scope;
@@ -51,6 +52,7 @@ pub(super) struct Analysis<'w> {
     pub repeats: usize,
     pub depth: usize,
     pub route: Route,
+    pub trail: Trail,
     pub sql_reader: sql::Reader,
     work_left: usize,
 }
@@ -70,6 +72,7 @@ impl<'w> Analysis<'w> {
             repeats: 1,
             depth: 0,
             route: Route::default(),
+            trail: Trail::default(),
             sql_reader: sql::Reader::default(),
             work_left: MAX_WORK,
         }
@@ -87,7 +90,7 @@ impl<'w> Analysis<'w> {
     /// Marks the answer incomplete. Only a syntax error leaves the rest worth looking at.
     pub fn refuse(&mut self, why: &Refusal) {
         self.effects.incomplete.get_or_insert_with(|| why.to_string());
-        if !matches!(why, Refusal::Syntax(_) | Refusal::Input(..)) {
+        if !matches!(why, Refusal::Syntax(_) | Refusal::Input(..) | Refusal::Unread(_)) {
             self.work_left = 0;
         }
     }
@@ -127,6 +130,15 @@ impl<'w> Analysis<'w> {
         }
     }
 
+    /// Runs `body` on a budget of its own, and returns what is left of that. Nothing in it makes the answer incomplete.
+    pub fn within(&mut self, budget: usize, body: impl FnOnce(&mut Self)) -> usize {
+        let (work_left, incomplete) = (std::mem::replace(&mut self.work_left, budget), self.effects.incomplete.take());
+        self.nested(body);
+        self.spend(0);
+        self.effects.incomplete = incomplete;
+        std::mem::replace(&mut self.work_left, work_left)
+    }
+
     /// Takes in outside text, in which no character may pass for one of our marks.
     pub fn admit<'t>(&self, outside: &'t str) -> Cow<'t, str> {
         if text::is_exact(outside) { outside.into() } else { outside.replace(text::is_mark, "\u{FFFD}").into() }
@@ -144,7 +156,12 @@ impl<'w> Analysis<'w> {
         self.hole(Hole { written: written.to_owned(), ..Hole::default() })
     }
 
-    pub fn one_of(&mut self, written: &str, options: Vec<String>) -> String {
+    pub fn one_of(&mut self, written: &str, mut options: Vec<String>) -> String {
+        for option in &mut options {
+            if self.is_placeholder(option) {
+                *option = self.unknown(written);
+            }
+        }
         let sources = self.sources_of(&options).into_iter().collect();
         self.hole(Hole { written: written.to_owned(), sources, options })
     }

@@ -7,6 +7,9 @@ pub(super) const MAX_COMMANDS: usize = 20_000;
 pub(super) const MAX_FILES: usize = 50_000;
 /// Work is counted rather than timed, so the answer is the same on every machine. A unit is about a byte copied.
 pub(super) const MAX_WORK: usize = 128 << 20;
+/// For all the scripts that a call runs, and as much again for skimming what is past it.
+pub(super) const MAX_FOLLOWED_WORK: usize = 16 << 20;
+pub(super) const MAX_FOLLOWED_BYTES: usize = 2 << 20;
 /// The work in one step: a token, a statement, a word.
 pub(super) const STEP: usize = 128;
 /// The work in one look at the disk.
@@ -26,7 +29,9 @@ pub(super) enum Refusal {
     #[error("the command expands to more than can be analysed")]
     TooMuchWork,
     #[error("the {0} call has no `{1}` that can be read")]
-    Input(String, &'static str),
+    Input(String, String),
+    #[error("`{0}` runs more than can be read")]
+    Unread(String),
 }
 
 /// Runs one level of a recursion with stack to spare, on whatever thread we were called.

@@ -2,7 +2,7 @@
 //!
 //! [`Effects::of`] reads a call the way a shell and the programs in it would, without running
 //! anything. What depends on run time is marked [`Certainty::Unknown`]. What can't be parsed, or is
-//! past a limit, sets [`Effects::incomplete`]. Scripts on the disk are not opened.
+//! past a limit, sets [`Effects::incomplete`]. Scripts that the call would run are read too.
 //!
 //! ```
 //! use hookcore::effects::{Access, Effects, Workspace};
@@ -18,9 +18,11 @@
 mod analysis;
 mod files;
 mod flow;
+mod follow;
 mod join;
 mod limits;
 mod model;
+mod other_tools;
 mod paths;
 mod powershell;
 mod programs;
@@ -35,11 +37,14 @@ mod variables;
 mod workspace;
 
 use analysis::{Analysis, Stream};
-#[cfg(feature = "host")]
-pub(crate) use paths::real as real_path;
 pub use model::{
     Access, Certainty, Command, CommandOption, Effects, File, Operand, Parsed, SqlEffect, Statement, Word,
 };
+pub(crate) use other_tools::Descriptions;
+#[cfg(feature = "host")]
+pub(crate) use other_tools::ToolFields;
+#[cfg(feature = "host")]
+pub(crate) use paths::real as real_path;
 use serde_json::Value;
 pub use workspace::Workspace;
 
@@ -52,12 +57,18 @@ pub trait ToolEffects: Send + Sync {
 }
 
 impl Effects {
-    /// Analyses an event's tool call, or the `@path` mentions of its prompt. Other events, and tools
-    /// that we don't know, have no effects.
+    /// Analyses an event's tool call, or the `@path` mentions of its prompt. Other events have no effects.
+    /// A tool that we don't know is told by its name and the names of its fields.
     pub fn of(event: &Event, workspace: &Workspace) -> Self {
+        Self::as_described(event, workspace, &Descriptions::default())
+    }
+
+    pub(crate) fn as_described(event: &Event, workspace: &Workspace, descriptions: &Descriptions) -> Self {
         let mut analysis = Analysis::new(workspace);
         if let Some(tool) = event.tool_name() {
-            analysis.tool(tool, event.tool_input().unwrap_or(&Value::Null));
+            let input = event.tool_input().unwrap_or(&Value::Null);
+            descriptions.all.iter().for_each(|fields| analysis.described_tool(tool, input, fields));
+            analysis.tool(tool, input, descriptions.end_guessing);
         } else if matches!(event.kind(), EventKind::UserPromptSubmit | EventKind::UserPromptExpansion) {
             analysis.mentions(event.json().get("prompt").and_then(Value::as_str).unwrap_or_default());
         }

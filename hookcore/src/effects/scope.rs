@@ -72,6 +72,7 @@ impl Analysis<'_> {
     }
 
     pub fn define(&mut self, name: &str, body: Rc<Statement>) {
+        self.note_definition(&body);
         let function = self.functions_mut().entry(name.to_owned()).or_default();
         (function.bodies, function.certain) = (vec![body], true);
     }

@@ -13,14 +13,15 @@ fn string<'v>(input: &'v Value, key: &str) -> Option<&'v str> {
 }
 
 impl Analysis<'_> {
-    pub fn tool(&mut self, tool: &str, input: &Value) {
-        if let Err(key) = self.try_tool(tool, input) {
-            self.refuse(&Refusal::Input(tool.to_owned(), key));
+    /// Nothing is guessed about a tool that `is_described`.
+    pub fn tool(&mut self, tool: &str, input: &Value, is_described: bool) {
+        if let Err(key) = self.try_tool(tool, input, is_described) {
+            self.refuse(&Refusal::Input(tool.to_owned(), key.to_owned()));
         }
     }
 
     /// The error is a field that the tool needs.
-    fn try_tool(&mut self, tool: &str, input: &Value) -> Result<(), &'static str> {
+    fn try_tool(&mut self, tool: &str, input: &Value, is_described: bool) -> Result<(), &'static str> {
         let need = |key| string(input, key).ok_or(key);
         let list = |key| input.get(key).and_then(Value::as_array).ok_or(key);
         match tool {
@@ -68,12 +69,13 @@ impl Analysis<'_> {
                 self.scope.via.push(tool.into());
                 self.record("git", &["worktree", "remove", "--force", &worktree].map(String::from), &Stream::default());
             }
-            _ => {}
+            _ if is_described => {}
+            _ => self.guessed_tool(tool, input),
         }
         Ok(())
     }
 
-    fn tool_path(&mut self, path: &str) -> String {
+    pub fn tool_path(&mut self, path: &str) -> String {
         let path = portable(self.admit(path).as_ref().as_ref());
         match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
             Some(rest) => self.tilde() + rest,
@@ -85,7 +87,7 @@ impl Analysis<'_> {
         self.named_file(path, Touch::new(access, None), new_text);
     }
 
-    fn named_file(&mut self, path: &str, touch: Touch, new_text: Option<&str>) {
+    pub fn named_file(&mut self, path: &str, touch: Touch, new_text: Option<&str>) {
         let path = self.tool_path(path);
         let recursive = touch.access == Access::Delete && self.is_folder(&path);
         let touched = self.touch(&path, touch.recursive(recursive));

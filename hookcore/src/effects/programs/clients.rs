@@ -26,16 +26,32 @@ pub(in crate::effects) fn dialect_of(command: &Command) -> Option<Dialect> {
 
 impl Analysis<'_> {
     /// Reads the scripts that a client is given. The one that became its input, if any, is read with its words.
-    pub(super) fn client_scripts(&mut self, call: &Call, command: usize, input: &Stream) {
+    pub(super) fn client_scripts(&mut self, name: &str, call: &Call, command: usize, input: &Stream) {
+        let is_client = |(programs, words): &(&str, &str)| {
+            listed(programs, name) && call.arguments.iter().any(|word| listed(words, word))
+        };
+        if call.program.dialect.is_none() && !CLIENT_SUBCOMMANDS.iter().any(is_client) {
+            return;
+        }
         let last = call.value(Role::Input);
         for path in call.all(Role::Input) {
             match self.content(path, input) {
                 Some(_) if last == Some(path) => {}
                 Some(script) => self.sql(&script, Some(command)),
+                None if self.follow_sql(command, path) => {}
                 None => self.unseen_sql(path, Some(command)),
             }
         }
-        if text::is_opaque(&input.text) {
+        let known: BTreeSet<_> = call.all(Role::Input).chain(call.all(Role::Write)).collect();
+        for argument in call.arguments {
+            let value =
+                argument.split_once('=').filter(|(name, _)| name.starts_with('-')).map_or(&**argument, |it| it.1);
+            self.follow_sql_in(command, value);
+            if value.ends_with(".sql") && !known.contains(value) {
+                self.follow_sql(command, value);
+            }
+        }
+        if !self.follow_sql_in(command, &input.text) && text::is_opaque(&input.text) && call.program.dialect.is_some() {
             self.unseen_sql(&input.text, Some(command));
         }
     }

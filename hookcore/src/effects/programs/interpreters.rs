@@ -56,6 +56,13 @@ impl Analysis<'_> {
         if let Rest::Each(role) = call.rest() {
             self.operand_files(call, role, operands, command);
         }
+        match (language, script.filter(|_| code.is_empty() && !on_stdin)) {
+            (Language::Shell | Language::PowerShell, Some(path)) => {
+                self.follow_script(language, command, path, operands, input);
+            }
+            (Language::Shell, None) => self.follow_code_in(command, &code),
+            _ => self.follow_tasks(command, call.arguments),
+        }
         self.foreign_code(language, name, &code, command);
         Stream { text: self.output_of(command), from: vec![command] }
     }

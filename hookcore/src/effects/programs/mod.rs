@@ -15,6 +15,7 @@ mod wrappers;
 use arguments::Call;
 pub(super) use clients::dialect_of;
 pub(super) use output::printf;
+pub(super) use parsed::grammar_of;
 use spec::{Flag, Program, Rest, Role};
 pub(super) use table::cmdlet;
 
@@ -47,10 +48,15 @@ impl Analysis<'_> {
         {
             return self.run_written(&name, &script, arguments, input);
         }
-        match (*first == name).then(|| self.builtin(&name, arguments, input)).flatten() {
-            Some(output) => output,
-            None => self.run_as(table::find(&name), &name, arguments, input),
+        if let Some(output) = (*first == name).then(|| self.builtin(&name, arguments, input)).flatten() {
+            return output;
         }
+        let command = self.effects.commands.len();
+        let output = self.run_as(table::find(&name), &name, arguments, input);
+        if path.contains('/') && command < self.effects.commands.len() {
+            self.isolated(|this| this.follow_program(command, path, arguments, input));
+        }
+        output
     }
 
     /// A program named by something unknown: each thing it may be, or else the unknown itself.
@@ -97,9 +103,8 @@ impl Analysis<'_> {
         let input = replaced.as_ref().unwrap_or(input);
         let command = self.record(name, call.arguments, input);
         self.option_files(call, command);
-        if call.program.dialect.is_some() {
-            self.client_scripts(call, command, input);
-        }
+        self.client_scripts(name, call, command, input);
+        self.follow_tasks(command, call.arguments);
         match call.rest() {
             Rest::Each(role) => self.operand_files(call, role, &call.operands, command),
             Rest::Patch => drop(self.patch(call.operands.first().copied().unwrap_or(&input.text), Some(command))),

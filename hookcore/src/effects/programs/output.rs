@@ -12,7 +12,14 @@ use super::spec::{Output, Role};
 impl Analysis<'_> {
     pub(super) fn output(&mut self, call: &Call, command: usize, input: &Stream) -> Stream {
         let text = self.known_output(call, command, input).filter(|text| self.spend(text.len()));
-        Stream { text: text.unwrap_or_else(|| self.output_of(command)), from: vec![command] }
+        let text = text.unwrap_or_else(|| {
+            let unknown = self.output_of(command);
+            if matches!(call.output(), Output::Contents) {
+                self.stands_for_files(&unknown, &call.operands);
+            }
+            unknown
+        });
+        Stream { text, from: vec![command] }
     }
 
     fn known_output(&mut self, call: &Call, command: usize, input: &Stream) -> Option<String> {

@@ -38,6 +38,12 @@ impl Effects {
     }
 }
 
+/// For a command whose arguments matter before the analysis ends.
+pub(in crate::effects) fn grammar_of(command: &Command) -> Parsed {
+    let arguments: Vec<_> = command.args.iter().map(|word| word.text.clone()).collect();
+    parsed(&Call::parse(table::of_command(&command.program.text), "", &arguments), command)
+}
+
 fn parsed(call: &Call, command: &Command) -> Parsed {
     let usual_name = table::usual_name(&command.program.text).to_owned();
     let mut parsed = Parsed { usual_name, takes_targets: call.has(Flag::Targets), ..Parsed::default() };

@@ -14,7 +14,7 @@ impl Analysis<'_> {
             let elements = elements.iter().flat_map(|element| self.fields(element, input)).collect();
             return self.assign_array(start.trim_end_matches('='), elements);
         }
-        let whole = self.value(word, input);
+        let whole = self.loading(|this| this.value(word, input));
         let (target, value) = whole.split_once('=').unwrap_or_default();
         self.assign(target, value)
     }

@@ -69,6 +69,7 @@ impl Analysis<'_> {
             }
             let command = this.record("eval", arguments, input);
             this.runs_unknown_code(command, &code);
+            this.follow_code_in(command, &code);
             Stream::default()
         })
     }
@@ -78,13 +79,13 @@ impl Analysis<'_> {
         let Some(path) = operands(arguments).next() else { return Stream::default() };
         self.touch(path, Touch::new(Access::Read, Some(command)).quiet(true));
         let code = self.content(path, input).unwrap_or_default();
+        let passed: Vec<_> = arguments.iter().skip_while(|argument| *argument != path).skip(1).cloned().collect();
         if code.is_empty() || text::is_opaque(&code) {
             self.runs_unknown_code(command, &code);
-            self.unsettle();
+            self.follow_sourced(command, path, &passed);
             return Stream::default();
         }
-        let after_path = arguments.iter().skip_while(|argument| *argument != path).skip(1);
-        self.sourced(name, path, &code, &after_path.cloned().collect::<Vec<_>>(), &Stream::default())
+        self.sourced(name, path, &code, &passed, &Stream::default())
     }
 
     fn trap(&mut self, _: &str, arguments: &[String], _: &Stream) {

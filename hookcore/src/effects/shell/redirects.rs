@@ -102,7 +102,11 @@ impl Analysis<'_> {
                     self.touch(&target, Touch::new(Access::Write, command));
                 }
                 if descriptor.unwrap_or(0) == 0 {
-                    let text = self.content(&target, input).unwrap_or_else(|| self.unknown(&format!("$(<{target})")));
+                    let text = self.content(&target, input).unwrap_or_else(|| {
+                        let unknown = self.unknown(&format!("$(<{target})"));
+                        self.stands_for_files(&unknown, &[&target]);
+                        unknown
+                    });
                     *stdin = Some(Stream::of(text));
                 }
             }

@@ -89,7 +89,7 @@ impl Analysis<'_> {
                     argv.push(argument.clone());
                     arrays.push((argument, elements));
                 }
-                _ if declares && is_assignment(word) => argv.push(self.value(word, input)),
+                _ if declares && is_assignment(word) => argv.push(self.loading(|this| this.value(word, input))),
                 _ => argv.extend(self.fields(word, input)),
             }
             // `export $(cat .env)` loads a file just as `source` does.
@@ -117,7 +117,7 @@ impl Analysis<'_> {
         }
         ways.extend((!is_hidden).then_some(None));
         self.either(ways, |this, body| match body {
-            Some(body) => this.call(&body, arguments, input),
+            Some(body) => this.as_defined(&body, |this| this.call(&body, arguments, input)),
             None => {
                 let index = this.effects.commands.len();
                 let output = this.run(argv, input);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::super::analysis::{Analysis, Stream};
 use super::super::text;
-use super::super::variables::Variable;
+use super::super::variables::{Value, Variable};
 use super::syntax::{Part, RawWord, Statement, assigned_name};
 
 /// The most combinations for one command, and for it together with the loops and calls around it.
@@ -81,12 +81,15 @@ impl Analysis<'_> {
         let mut guesses = Vec::new();
         for name in names {
             let variable = self.variable(name);
-            let known = variable.values.iter().map(|value| Variable {
+            let is_split = variable.values.len() + usize::from(variable.open) > 1;
+            let is_left_unknown = |value: &&Value| is_split && *name != "@" && self.is_placeholder(&value.concat());
+            let is_open = variable.open || variable.values.iter().any(|value| is_left_unknown(&value));
+            let known = variable.values.iter().filter(|value| !is_left_unknown(value)).map(|value| Variable {
                 values: [Rc::clone(value)].into(),
                 open: false,
                 ..variable.clone()
             });
-            let unknown = variable.open.then(|| Variable { values: Rc::default(), ..variable.clone() });
+            let unknown = is_open.then(|| Variable { values: Rc::default(), open: true, ..variable.clone() });
             let choices: Vec<_> = known.chain(unknown).collect();
             if choices.len() > 1 && combinations.len() * choices.len() <= most {
                 let extend =
