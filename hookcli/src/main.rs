@@ -43,6 +43,10 @@ impl Cli {
         words.next().filter(|command| command == "run")?;
         let (mut run, mut dirs) = (commands::RunArgs::default(), dirs::DirFlags::default());
         while let Some(option) = words.next() {
+            if option == dirs::ACCOUNT_HOME {
+                dirs.account_home = true;
+                continue;
+            }
             let value =
                 words.next().filter(|value| !value.is_empty() && !value.as_encoded_bytes().starts_with(b"-"))?;
             match dirs.named(option.to_str()?) {
@@ -56,12 +60,14 @@ impl Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::as_registered().unwrap_or_else(Cli::parse);
-    let context = cli.dirs.resolve().map(|dirs| Context { dirs, json: cli.json, yes: cli.yes });
+    let caller =
+        if matches!(cli.command, commands::Command::Run(_)) { dirs::Caller::Hook } else { dirs::Caller::Person };
+    let context = cli.dirs.resolve(caller).map(|dirs| Context { dirs, json: cli.json, yes: cli.yes });
     cli.command.run(context).unwrap_or_else(|error| report(&error))
 }
 
 fn report(error: &anyhow::Error) -> ExitCode {
-    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+    if terminal::is_closed_pipe(error) {
         return ExitCode::SUCCESS;
     }
     writeln!(std::io::stderr(), "hookcli: {}", terminal::text(&format!("{error:#}"))).ok();

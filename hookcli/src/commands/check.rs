@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::input::read_event;
-use crate::terminal::{line, print_json, say, text};
+use crate::terminal::{line, print_json, say, text, whoever_reads};
 
 /// A call can touch thousands of files; `--json` has them all.
 const MOST_SHOWN: usize = 40;
@@ -57,6 +57,11 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         Workspace::discover(&here.join(event.cwd()), event.origin().session_dir.as_deref(), &context.dirs.home);
     let effects = Effects::of(&event, &workspace);
 
+    whoever_reads(print(&outcome, &effects, context))?;
+    Ok(if outcome.verdict() >= Verdict::Ask { ExitCode::from(2) } else { ExitCode::SUCCESS })
+}
+
+fn print(outcome: &Outcome, effects: &Effects, context: &Context) -> anyhow::Result<()> {
     if context.json {
         let failures: Vec<_> = outcome.failures().collect();
         let (decision, reports) = (outcome.decision(), outcome.reports());
@@ -66,10 +71,10 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         )?;
     } else {
         print_decision(outcome.decision())?;
-        print_effects(&effects)?;
-        print_reports(&outcome)?;
+        print_effects(effects)?;
+        print_reports(outcome)?;
     }
-    Ok(if outcome.verdict() >= Verdict::Ask { ExitCode::from(2) } else { ExitCode::SUCCESS })
+    Ok(())
 }
 
 fn read(path: &Path, agent: Agent) -> anyhow::Result<Event> {

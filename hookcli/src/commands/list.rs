@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::survey::{Listed, Survey};
-use crate::terminal::{line, print_json, say, text};
+use crate::terminal::{line, print_json, say, text, whoever_reads};
 use crate::wiring::{self, listing::Listing};
 
 #[derive(Debug, clap::Args)]
@@ -29,18 +29,22 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let places = wiring::places(context)?;
     let (agents, hooks) = (Listing::of(args.agent, &places), Listed::all(&Survey::all(args.agent, &places)));
 
-    if context.json {
-        print_json(
-            &json!({"agents": agents, "policies": policies, "hooks": hooks, "errors": errors, "untrusted": notice}),
-        )?;
-    } else {
-        agents.print()?;
-        say!("\nPolicies")?;
-        policies.iter().try_for_each(print_policy)?;
-        Listed::print_all(&hooks)?;
-        notice.iter().try_for_each(|notice| say!("\n{}", text(notice)))?;
-        errors.iter().try_for_each(|error| say!("\nError: {}", text(&error.to_string())))?;
-    }
+    let print = || -> anyhow::Result<()> {
+        if context.json {
+            print_json(
+                &json!({"agents": agents, "policies": policies, "hooks": hooks, "errors": errors, "untrusted": notice}),
+            )?;
+        } else {
+            agents.print()?;
+            say!("\nPolicies")?;
+            policies.iter().try_for_each(print_policy)?;
+            Listed::print_all(&hooks)?;
+            notice.iter().try_for_each(|notice| say!("\n{}", text(notice)))?;
+            errors.iter().try_for_each(|error| say!("\nError: {}", text(&error.to_string())))?;
+        }
+        Ok(())
+    };
+    whoever_reads(print())?;
     let sound = errors.is_empty() && policies.iter().all(|policy| policy.failure.is_none());
     Ok(if sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

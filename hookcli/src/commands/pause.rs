@@ -7,7 +7,7 @@ use hookcore::store::Pause;
 
 use crate::context::Context;
 use crate::terminal::{line, print_json, say};
-use crate::{person, when};
+use crate::{dirs, person, when};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -38,6 +38,11 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         person::warn(oversight.start_pause(&Pause::new(&person::name(), length), args.reason.as_deref())?);
     } else if args.end {
         person::warn(oversight.end_pause(&person::name())?);
+        // Whichever agent the person has in mind, "the guards are on" must be true of it.
+        for data in dirs::pinned_data_dirs(&context.dirs.home).into_iter().filter(|data| *data != context.dirs.data) {
+            let other = Context { dirs: dirs::Dirs { data, ..context.dirs.clone() }, ..context.clone() };
+            person::warn(person::oversight(&other)?.end_pause(&person::name())?);
+        }
     }
     match oversight.pause() {
         pause if context.json => print_json(&serde_json::json!({ "paused": pause.is_some(), "pause": pause }))?,

@@ -24,11 +24,11 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let workspace = Workspace::discover(&here, None, &context.dirs.home);
     let project = workspace.project();
     let trust = Trust::new(&context.dirs.data, &workspace);
-    let conclude = |trusted: bool, changes: [&[Change]; 2], message: &str| -> anyhow::Result<()> {
+    let conclude = |trusted: bool, changes: [&[Change]; 2], loosens: &[String], message: &str| -> anyhow::Result<()> {
         let [files, components] = changes;
         if context.json {
             return print_json(
-                &json!({"project": project, "trusted": trusted, "files": files, "components": components}),
+                &json!({"project": project, "trusted": trusted, "files": files, "components": components, "loosens": loosens}),
             );
         }
         Ok(say!("{}: {message}", line(&project.to_string_lossy()))?)
@@ -36,19 +36,24 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
 
     if args.revoke {
         let was_trusted = trust.revoke().context("cannot withdraw trust")?;
-        conclude(false, [&[], &[]], if was_trusted { "no longer trusted." } else { "was not trusted." })?;
+        conclude(false, [&[], &[]], &[], if was_trusted { "no longer trusted." } else { "was not trusted." })?;
         return Ok(ExitCode::SUCCESS);
     }
     let review = trust.review()?;
     let (files, components, has_config) = (review.changed_files(), review.changed_components(), !review.is_empty());
     let changed = !files.is_empty() || !components.is_empty();
+    let host = context.host_builder().build_lazy();
+    let loosened = host.loosened_by(&review);
     if changed && !context.json {
         print_changes(&files, &components)?;
+        print_loosened(&loosened)?;
     }
     if changed && !confirm("A trusted config can run programs and turn guards off. Trust this one?", context.yes)? {
         say!("Nothing was changed.")?;
         return Ok(ExitCode::FAILURE);
     }
+    // This also compiles the components now, rather than in a hook.
+    host.try_out(&review).context("nothing was changed, since this config would block tool calls")?;
     review.accept().context("cannot record the trust")?;
     let message = match (has_config, changed) {
         (true, true) => "trusted.",
@@ -56,18 +61,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         (false, true) => "its config is gone, and no longer in force.",
         (false, false) => "there is no .hookcli/config.toml or config.local.toml to trust.",
     };
-    conclude(has_config, [&files, &components], message)?;
-
-    // Compiles the components now rather than in a hook, and shows what only they can find wrong.
-    let host = context.host_builder().build_lazy();
-    let policies =
-        host.policies(&here).into_iter().filter_map(|policy| policy.failure.map(|failure| failure.to_string()));
-    let problems: Vec<_> = host.config_errors(&here).iter().map(ToString::to_string).chain(policies).collect();
-    anyhow::ensure!(
-        problems.is_empty(),
-        "tool calls will be blocked until this is corrected:\n{}",
-        problems.join("\n")
-    );
+    conclude(has_config, [&files, &components], &loosened, message)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -92,4 +86,12 @@ fn print_changes(files: &[Change], components: &[Change]) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn print_loosened(loosened: &[String]) -> io::Result<()> {
+    if loosened.is_empty() {
+        return say!("It loosens none of your policies.");
+    }
+    say!("What it loosens, in this project:")?;
+    loosened.iter().try_for_each(|sentence| say!("  - {}", line(sentence)))
 }

@@ -1,24 +1,10 @@
 //! Adds and removes our hooks in the text of a settings file, leaving the rest of it as it was written.
 
 use anyhow::{Context as _, bail};
+use hookcore::agents::edits::SYNTAX;
 use hookcore::agents::{Agent, RegisteredHook};
-use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
-
-/// JSON with comments. No agent reads anything looser.
-const SYNTAX: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_loose_object_property_names: false,
-    allow_trailing_commas: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
 
 pub struct Document {
     root: CstRootNode,
@@ -85,6 +71,13 @@ impl Document {
             old.for_each(CstNode::remove);
         }
         Ok(())
+    }
+
+    /// Removes a top-level key, however often it is there.
+    pub fn remove_key(&self, key: &str) {
+        while let Some(property) = self.settings.get(key) {
+            property.remove();
+        }
     }
 
     /// Removes every handler of ours, and the lists and objects that held nothing else.

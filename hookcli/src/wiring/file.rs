@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, bail};
 use hookcore::store::files::read_limited;
 
-const MAX_BYTES: u64 = 16 << 20;
+pub const MAX_BYTES: u64 = 16 << 20;
 const MAX_LINKS: usize = 40;
 
 /// `None` if there is no such file.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context as _;
 use hookcore::agents::{Launcher, SettingsScope};
 
-use crate::dirs::{DirFlags, Dirs};
+use crate::dirs::{ACCOUNT_HOME, Dirs, MANAGED_DIR};
 
 const NAME: &str = "hookcli";
 
@@ -25,10 +25,12 @@ pub fn for_scope(scope: SettingsScope, dirs: &Dirs) -> anyhow::Result<(Launcher,
     if scope != SettingsScope::Managed {
         pinned.extend([("home", &dirs.home), ("config", &dirs.config), ("cache", &dirs.cache), ("data", &dirs.data)]);
     }
-    if (DirFlags { home_dir: Some(dirs.home.clone()), ..DirFlags::default() }).resolve()?.managed != dirs.managed {
+    if dirs.managed != Path::new(MANAGED_DIR) {
         pinned.push(("managed", &dirs.managed));
     }
     let options = pinned.into_iter().map(|(name, folder)| Ok(format!("--{name}-dir {}", quoted(folder)?)));
+    // It serves every user, so it can't name their folders.
+    let options = (scope == SettingsScope::Managed).then(|| Ok(ACCOUNT_HOME.to_owned())).into_iter().chain(options);
     let options = options.collect::<anyhow::Result<Vec<_>>>()?.join(" ");
     let program = lasting_path()?;
     Ok((Launcher::new(quoted(&program)?, options), caution(scope, &program, dirs)))

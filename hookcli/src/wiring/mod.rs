@@ -5,6 +5,7 @@ pub mod file;
 pub mod launcher;
 pub mod listing;
 pub mod report;
+pub mod restore;
 
 use std::path::{Path, PathBuf};
 
@@ -58,11 +59,13 @@ fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::E
 
 pub fn places(context: &Context) -> anyhow::Result<Places> {
     let cwd = std::env::current_dir().context("cannot find the current folder")?;
-    let workspace = Workspace::discover(&cwd, None, &context.dirs.home);
-    let places = Places::new(&context.dirs.home, workspace.project());
+    Ok(places_in(&context.dirs.home, Workspace::discover(&cwd, None, &context.dirs.home).project()))
+}
+
+pub fn places_in(home: &Path, project: &Path) -> Places {
     // The variables describe this user's own home, not one that was named with --home-dir.
-    let is_own_home = std::env::home_dir().is_some_and(|home| home == context.dirs.home);
-    Ok(places.with_env(|name| std::env::var(name).ok().filter(|_| is_own_home)))
+    let is_own_home = std::env::home_dir().is_some_and(|own| own == home);
+    Places::new(home, project).with_env(|name| std::env::var(name).ok().filter(|_| is_own_home))
 }
 
 impl Args {

@@ -6,10 +6,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::ParseOptions;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use super::Agent;
+use super::{Agent, RegisteredHook};
 use crate::store::files::write_atomic;
 
 /// What was there before our hooks.
@@ -45,13 +47,19 @@ pub(crate) struct Held {
     pub(crate) hooks: Vec<(String, String)>,
     pub(crate) weakened: Vec<String>,
     pub(crate) disabled: bool,
+    /// Our entries under `hooks` as they were written, by which they can be put back.
+    #[serde(default)]
+    entries: Map<String, Value>,
 }
 
 impl Held {
     pub(crate) fn in_text(agent: Agent, text: &str) -> Self {
-        let found = agent.registration(&serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default());
+        let text = text.trim_start_matches('\u{feff}');
+        let settings = if agent.reads_comments() { with_comments(text) } else { serde_json::from_str(text).ok() };
+        let settings = settings.unwrap_or_default();
+        let found = agent.registration(&settings);
         let hooks = found.hooks.into_iter().map(|hook| (hook.event, hook.command)).collect();
-        Self { hooks, weakened: found.weakened, disabled: found.disabled }
+        Self { hooks, weakened: found.weakened, disabled: found.disabled, entries: own_entries(&settings) }
     }
 
     pub(crate) fn load(data_dir: &Path, file: &Path) -> Option<Self> {
@@ -69,6 +77,53 @@ impl Held {
     fn path(data_dir: &Path, file: &Path) -> PathBuf {
         record_path(data_dir, file).with_extension("held-v1.json")
     }
+}
+
+/// JSON that may have comments, which is the loosest that any agent reads.
+pub const SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// None unless the text is a JSON object, perhaps with comments.
+pub(crate) fn with_comments(text: &str) -> Option<Value> {
+    jsonc_parser::parse_to_serde_value(text, &SYNTAX).ok().filter(Value::is_object)
+}
+
+/// For each event, the entry that holds our handler, without anybody else's.
+fn own_entries(settings: &Value) -> Map<String, Value> {
+    let own = |entry: &Value| {
+        let mut entry = entry.clone();
+        let handlers = entry.get_mut("hooks")?.as_array_mut()?;
+        handlers.retain(|handler| RegisteredHook::of("", handler).is_some());
+        (!handlers.is_empty()).then_some(entry)
+    };
+    let events = settings.get("hooks").and_then(Value::as_object).into_iter().flatten();
+    events.filter_map(|(event, list)| Some((event.clone(), json!([list.as_array()?.iter().find_map(own)?])))).collect()
+}
+
+/// Our part of a settings file when a person last stood behind it.
+#[derive(Debug)]
+pub struct Accepted {
+    /// Settings that hold our hooks and nothing else. None if the file had none.
+    pub settings: Option<Value>,
+    /// Whether the file turned hooks off.
+    pub disabled: bool,
+}
+
+/// None if the file had hooks of ours and how they were written isn't known.
+pub fn accepted(data_dir: &Path, file: &Path) -> Option<Accepted> {
+    let Held { hooks, disabled, entries, .. } = Held::load(data_dir, file).unwrap_or_default();
+    let is_known = hooks.is_empty() || !entries.is_empty();
+    is_known.then(|| Accepted { settings: (!entries.is_empty()).then(|| json!({"hooks": entries})), disabled })
 }
 
 /// Whether `file` is exactly as `init` or `uninstall` last left it.

@@ -88,6 +88,10 @@ impl PolicyTable {
         RequestedLimits { fuel: self.fuel, timeout: self.timeout, memory: self.memory }
     }
 
+    pub(crate) fn setting(&self, key: &str) -> Option<&Value> {
+        self.settings.as_ref()?.get(key)
+    }
+
     /// Grants stay JSON until the scopes are merged, so that a later `http = []` can take one back.
     pub(crate) fn grants(&self) -> Option<Grants> {
         self.grants.as_ref().map(|grants| Grants::deserialize(grants).unwrap_or_default())

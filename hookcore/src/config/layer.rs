@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::error::quoted;
 use super::{ConfigError, ConfigFile};
@@ -43,6 +44,8 @@ pub(crate) struct Layer {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
     pub(crate) file: ConfigFile,
+    /// The tables other than `policy` as they are written, since merging must know which keys are set.
+    pub(crate) tables: Value,
     /// In a trusted project, the copy and the digest of each component as the user accepted it, by its written path.
     pub(crate) trusted_components: BTreeMap<PathBuf, (PathBuf, String)>,
 }
@@ -54,9 +57,23 @@ pub(super) fn read_text(path: &Path) -> Result<Option<String>, ConfigError> {
         Ok(bytes) => {
             String::from_utf8(bytes).map(Some).map_err(|_| error("it is not UTF-8 text; save it as UTF-8".into()))
         }
-        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            // A link says that there should be a config, such as one in a dotfiles folder that has moved.
+            let Some((link, target)) = dangling_link(path) else { return Ok(None) };
+            let which = if link == path { "it".into() } else { link.display().to_string() };
+            let target = target.display();
+            Err(error(format!(
+                "{which} is a symlink to {target}, which doesn't exist; restore that, or remove the link"
+            )))
+        }
         Err(cause) => Err(error(format!("it can't be read: {cause}"))),
     }
+}
+
+/// The link on the way to a missing file that leads nowhere, and its target.
+fn dangling_link(path: &Path) -> Option<(&Path, PathBuf)> {
+    let nearest = path.ancestors().find(|place| place.symlink_metadata().is_ok())?;
+    Some((nearest, nearest.read_link().ok().filter(|_| !nearest.exists())?))
 }
 
 impl Layer {
@@ -65,11 +82,15 @@ impl Layer {
     }
 
     pub(crate) fn parse(scope: Scope, path: &Path, text: String) -> Result<Self, ConfigError> {
-        let file = toml::from_str(&text).map_err(|error| {
+        let placed = |error: toml::de::Error| {
             let offset = error.span().map(|span| offset_of_culprit(&text, span.start, error.message()));
             ConfigError::new(Some(path), offset.map(|offset| line_at(&text, offset)), error.message().trim())
-        })?;
-        Ok(Self { scope, path: path.to_owned(), text, file, trusted_components: BTreeMap::new() })
+        };
+        let mut root = DeTable::parse(&text).map_err(placed)?;
+        let file = ConfigFile::deserialize(Deserializer::from(root.clone())).map_err(placed)?;
+        root.get_mut().remove("policy");
+        let tables = Value::deserialize(Deserializer::from(root)).map_err(placed)?;
+        Ok(Self { scope, path: path.to_owned(), text, file, tables, trusted_components: BTreeMap::new() })
     }
 
     /// Resolves a path that the file names.

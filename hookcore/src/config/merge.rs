@@ -1,11 +1,8 @@
 //! How a later scope overrides an earlier one: key by key.
 
-use std::sync::Arc;
-
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ConfigFile, Layer, PolicyTable, Scope};
+use super::PolicyTable;
 
 impl PolicyTable {
     pub(crate) fn merge(&mut self, later: Self) {
@@ -32,7 +29,7 @@ impl PolicyTable {
 
 /// Lists of tables add up, so that a project's rules or checks join the user's rather than silently end them.
 /// Any other list, an empty one included, replaces the earlier.
-fn merge_values(earlier: &mut Value, later: Value) {
+pub(super) fn merge_values(earlier: &mut Value, later: Value) {
     let all_tables = |items: &[Value]| !items.is_empty() && items.iter().all(Value::is_object);
     match (earlier, later) {
         (Value::Object(earlier), Value::Object(later)) => {
@@ -46,16 +43,4 @@ fn merge_values(earlier: &mut Value, later: Value) {
         }
         (earlier, later) => *earlier = later,
     }
-}
-
-/// Every table but `policy`, merged. The administrator's keys win.
-pub(crate) fn merged_tables(layers: &[Arc<Layer>]) -> Result<ConfigFile, serde_json::Error> {
-    let (managed, others) = layers.iter().partition::<Vec<_>, _>(|layer| layer.scope == Scope::Managed);
-    let mut merged = Value::Object(serde_json::Map::new());
-    for layer in others.into_iter().chain(managed) {
-        let mut tables: serde_json::Map<_, _> = toml::from_str(&layer.text).map_err(serde::de::Error::custom)?;
-        tables.remove("policy");
-        merge_values(&mut merged, tables.into());
-    }
-    ConfigFile::deserialize(merged)
 }

@@ -12,6 +12,8 @@
 
 mod error;
 mod file;
+#[doc(hidden)] // Shared with hookcli; not part of the API.
+pub mod folders;
 mod grants;
 mod handler;
 mod layer;
@@ -19,6 +21,7 @@ mod manifest;
 mod merge;
 mod oversight;
 mod project;
+mod tables;
 pub(crate) mod tools;
 mod trust;
 mod units;
@@ -32,9 +35,9 @@ pub use grants::{FileGrants, Grants};
 pub(crate) use layer::Layer;
 pub use layer::Scope;
 pub use manifest::{Example, Manifest, RuleInfo, Subscription};
-pub(crate) use merge::merged_tables;
 pub(crate) use oversight::{ApprovalsTable, AuditTable};
-pub(crate) use project::{ProjectFiles, ProjectLayers};
+pub(crate) use project::{FOLDER as PROJECT_FOLDER, ProjectFiles, ProjectLayers, project_files};
+pub(crate) use tables::{RETENTION, merged_tables};
 pub(crate) use trust::sha256_hex;
 pub use trust::{Change, MAX_COMPONENT_BYTES, Trust, TrustReview};
 pub(crate) use units::size_text;

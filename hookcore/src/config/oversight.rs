@@ -35,6 +35,15 @@ pub(crate) struct AuditTable {
 }
 
 impl AuditTable {
+    /// A log that the administrator asks for may be kept for longer than they say, and never for less.
+    pub(super) fn keep_at_least(&mut self, managed: &Self) {
+        if managed.required || managed.enabled == Some(true) {
+            let (ours, least) = (self.retention(), managed.retention());
+            self.keep = Some(ours.keep.max(least.keep));
+            self.total_size = Some(ours.total_bytes.max(least.total_bytes));
+        }
+    }
+
     pub(crate) fn retention(&self) -> Retention {
         let default = Retention::default();
         Retention {

@@ -6,12 +6,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::layer::read_text;
-use super::project::{FILES, FOLDER};
+use super::project::{ProjectFile, project_files};
 use super::{ConfigError, Layer};
 use crate::effects::Workspace;
 use crate::store::files::{read_limited, write_atomic};
@@ -40,8 +41,7 @@ pub(super) struct Record {
 #[derive(Debug, Clone)]
 pub struct Trust {
     folder: PathBuf,
-    project: PathBuf,
-    home: PathBuf,
+    workspace: Workspace,
 }
 
 /// A project's config as it was when it was read. [`TrustReview::accept`] trusts exactly this.
@@ -51,6 +51,8 @@ pub struct TrustReview {
     before: Record,
     after: Record,
     bytes_by_digest: BTreeMap<String, Vec<u8>>,
+    /// The files as they would be in force.
+    pub(crate) layers: Vec<Arc<Layer>>,
 }
 
 /// A config file's text, or a component's digest, as last trusted and as it is now.
@@ -69,8 +71,7 @@ impl Trust {
     /// The trust kept under `data_dir` for the workspace's repository.
     pub fn new(data_dir: &Path, workspace: &Workspace) -> Self {
         let key = sha256_hex(workspace.repository().as_os_str().as_encoded_bytes());
-        let (project, home) = (workspace.project().to_owned(), workspace.home().to_owned());
-        Self { folder: data_dir.join("trust").join(key), project, home }
+        Self { folder: data_dir.join("trust").join(key), workspace: workspace.clone() }
     }
 
     fn record_path(&self) -> PathBuf {
@@ -102,15 +103,15 @@ impl Trust {
 
     /// Reads the project's config and the components that it names. Nothing is compiled or run.
     pub fn review(&self) -> Result<TrustReview, ConfigError> {
-        let mut after = Record { format: FORMAT, worktree: self.project.clone(), ..Record::default() };
+        let mut after = Record { format: FORMAT, worktree: self.workspace.project().to_owned(), ..Record::default() };
         let mut bytes_by_digest = BTreeMap::new();
-        for (scope, name) in FILES {
-            let path = self.project.join(FOLDER).join(name);
+        let mut layers = Vec::new();
+        for ProjectFile { scope, name, path } in project_files(&self.workspace) {
             let Some(text) = read_text(&path)? else { continue };
-            let layer = Layer::parse(scope, &path, text)?;
+            let mut layer = Layer::parse(scope, &path, text)?;
             for (policy, table) in &layer.file.policy {
                 let Some(written) = &table.component else { continue };
-                let file = layer.resolve(written, &self.home);
+                let file = layer.resolve(written, self.workspace.home());
                 let error = |problem: String| {
                     ConfigError::new(Some(&path), layer.line_of_policy(policy), format!("{} {problem}", file.display()))
                 };
@@ -121,13 +122,15 @@ impl Trust {
                     return Err(error(format!("has SHA-256 {digest}, not the pinned {pinned}")));
                 }
                 after.components.insert(written.clone(), digest.clone());
+                layer.trusted_components.insert(written.clone(), (file, digest.clone()));
                 bytes_by_digest.insert(digest, bytes);
             }
-            after.files.insert(name.to_owned(), layer.text);
+            after.files.insert(name.to_owned(), layer.text.clone());
+            layers.push(Arc::new(layer));
         }
         // Trusting again is the way to replace a damaged record.
         let before = self.record().ok().flatten().unwrap_or_default();
-        Ok(TrustReview { trust: self.clone(), before, after, bytes_by_digest })
+        Ok(TrustReview { trust: self.clone(), before, after, bytes_by_digest, layers })
     }
 
     /// Withdraws trust, and says whether there was any.

@@ -56,6 +56,12 @@ impl Workspace {
         }
     }
 
+    /// This project, for a call that starts elsewhere.
+    #[cfg(feature = "host")]
+    pub(crate) fn with_cwd(self, cwd: &Path) -> Self {
+        Self { cwd: cwd.to_owned(), ..self }
+    }
+
     /// The folder that the call starts in, with symlinks resolved.
     pub fn cwd(&self) -> &Path {
         &self.cwd

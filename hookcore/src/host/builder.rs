@@ -1,13 +1,13 @@
 //! Puts a [`Host`] together.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, RwLock};
 
 use super::facts::Environment;
 use super::once::Once;
 use super::oversight::Asked;
-use super::plan::{Base, Plan, Services, builtins};
+use super::plan::{Base, Plan, Services, Site, builtins};
 use super::{Failure, Host, Policy};
 use crate::config::{Layer, ProjectLayers, Scope};
 use crate::effects::ToolEffects;
@@ -190,15 +190,17 @@ impl HostBuilder {
                 Ok(layer) => base.layers.extend(layer.map(Arc::new)),
                 Err(error) => base.problems.push(error),
             }
-            if !self.own_paths.iter().any(|own| path.starts_with(own)) {
-                self.own_paths.push(path);
-            }
+            self.own_paths.push(path);
         }
         self.own_paths.extend(self.cache_dir.iter().chain(&self.data_dir).cloned());
 
         let home = self.home_dir.or_else(std::env::home_dir).unwrap_or_default();
+        for layer in &base.layers {
+            let components = layer.file.policy.values().filter_map(|table| table.component.as_ref());
+            self.own_paths.extend(components.map(|written| layer.resolve(written, &home)));
+        }
         Host {
-            base_plan: Arc::new(Plan::new(&base, ProjectLayers::default(), Path::new(""), &home)),
+            base_plan: Arc::new(Plan::new(&base, ProjectLayers::default(), Site::outside_projects(&home))),
             base,
             project_plans: self.project_config.then(RwLock::default),
             cache: Arc::new(Cache::new(self.cache_dir.as_deref())),

@@ -11,6 +11,7 @@ mod oversight;
 mod overview;
 mod plan;
 mod policy;
+mod review;
 mod stages;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -58,6 +59,9 @@ pub struct Options {
     pub deadline: Option<Instant>,
     /// Canned answers in place of the real capabilities, for testing a policy.
     pub stand_ins: Option<crate::StandIns>,
+    /// Names the hook that the event came through, such as by its command line. A call that sets off several hooks is
+    /// then judged once: the others get that decision, with no reports. It needs a data folder.
+    pub hook: Option<String>,
 }
 
 impl Options {
@@ -87,8 +91,7 @@ impl Host {
     /// Decides on an event, as a dry run or by a deadline.
     pub fn evaluate_with(&self, event: &Event, options: &Options) -> Outcome {
         let subject = Subject::new(event.clone(), Arc::<Environment>::clone(&self.environment));
-        let decide =
-            || Case { host: self, plan: &self.plan(|| subject.workspace()), subject: &subject, options }.decide();
+        let decide = || Case { host: self, plan: &self.plan_for(&subject), subject: &subject, options }.decide();
         catch_unwind(AssertUnwindSafe(decide)).unwrap_or_else(|panic| {
             let message = format!("The host crashed: {}. Please report this.", failure::panic_text(&*panic));
             let case = Case { host: self, plan: &self.base_plan, subject: &subject, options };

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::plan::Plan;
 use super::{BuildError, Failure, Host};
-use crate::config::ApprovalsTable;
+use crate::config::{ApprovalsTable, folders};
 use crate::store::approvals::{self, ApprovalStore, Request, Ruling};
 use crate::store::audit::{AuditLog, Record};
 use crate::store::{Pause, StoreError};
@@ -147,7 +147,7 @@ impl Oversight {
     /// The data folder, where requests are kept in one that `hookcli` wouldn't find by itself.
     pub(super) fn unusual_data_dir(&self) -> Option<&Path> {
         let Parts { home, data_dir, config, .. } = &*self.0;
-        data_dir.as_deref().filter(|folder| config.url.is_none() && *folder != home.join(".local/share/hookcli"))
+        data_dir.as_deref().filter(|folder| config.url.is_none() && *folder != folders::DATA.in_home(home))
     }
 
     pub(super) fn logs(&self) -> bool {

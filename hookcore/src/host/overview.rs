@@ -1,7 +1,6 @@
 //! What is in force in a project, for a person to look at.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -10,7 +9,6 @@ use super::plan::{Entry, Plan};
 use super::policy::Code;
 use super::{Failure, Host};
 use crate::config::{ConfigError, Grants, Limits, Manifest, Mode, OnFailure, Scope, Subscription};
-use crate::effects::Workspace;
 use crate::engine::Action;
 use crate::sandbox::Source;
 use crate::services::model::ModelConfig;
@@ -59,11 +57,6 @@ pub struct PolicyInfo {
 }
 
 impl Host {
-    pub(super) fn plan_in(&self, cwd: &Path) -> Arc<Plan> {
-        let workspace = Workspace::discover(cwd, None, &self.environment.home);
-        self.plan(|| &workspace)
-    }
-
     /// The policies for events from this folder. Each one that is on gets loaded, and so compiled and cached.
     pub fn policies(&self, cwd: &Path) -> Vec<PolicyInfo> {
         self.plan_in(cwd).entries.iter().map(|entry| self.info(entry)).collect()
@@ -71,12 +64,15 @@ impl Host {
 
     /// What is wrong with the config for events from this folder, short of loading its policies.
     pub fn config_errors(&self, cwd: &Path) -> Vec<ConfigError> {
-        self.plan_in(cwd).problems.clone()
+        let plan = self.plan_in(cwd);
+        plan.problems.iter().chain(&plan.mistakes).cloned().collect()
     }
 
     /// What of this folder's project config isn't in force until the user trusts it, in a sentence.
     pub fn trust_notice(&self, cwd: &Path) -> Option<String> {
-        self.plan_in(cwd).notice.as_ref().filter(|notice| !notice.on_demand).map(|notice| notice.text.clone())
+        let plan = self.plan_in(cwd);
+        let due = plan.notices.iter().filter(|notice| !notice.on_demand).map(|notice| notice.text.as_str());
+        Some(due.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
     }
 
     /// The `[model]` table that is in force in this folder.
@@ -89,7 +85,7 @@ impl Host {
         problems.chain(plan.entries.iter().filter_map(|entry| self.load(entry).err())).collect()
     }
 
-    fn load(&self, entry: &Entry) -> Result<(), Failure> {
+    pub(super) fn load(&self, entry: &Entry) -> Result<(), Failure> {
         if entry.mode() == Mode::Off {
             return Ok(());
         }

@@ -33,6 +33,15 @@ impl Subject {
         Arc::new(Self { event, surroundings, workspace, effects: OnceLock::new() })
     }
 
+    /// The same event with the same effects, as the policies of another project see it.
+    pub(crate) fn in_project(&self, project: &Path) -> Arc<Self> {
+        let workspace = Workspace::discover(project, Some(project), self.surroundings.home());
+        let seen = Self::new(self.event.clone(), Arc::clone(&self.surroundings));
+        seen.workspace.get_or_init(|| workspace.with_cwd(self.workspace().cwd()));
+        seen.effects.get_or_init(|| self.effects().clone());
+        seen
+    }
+
     pub(crate) fn workspace(&self) -> &Workspace {
         self.workspace.get_or_init(|| {
             let session_dir = self.event.origin().session_dir.as_deref();

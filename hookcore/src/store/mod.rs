@@ -7,6 +7,8 @@ mod error;
 pub mod files;
 mod pause;
 mod redact;
+#[cfg(feature = "host")]
+pub(crate) mod repeats;
 pub(crate) mod sqlite;
 #[cfg(feature = "host")]
 pub(crate) mod state;

@@ -4,7 +4,6 @@
 //! refusal, since most agents let an action through when a hook crashes or times out.
 
 mod fatal_signals;
-mod repeats;
 
 use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -19,6 +18,7 @@ use hookcore::{Event, EventKind, Options, Reply};
 use crate::canary;
 use crate::context::Context;
 use crate::input::read_event;
+use crate::wiring::restore;
 
 /// For a hook that was registered by hand, without `--timeout`: the shortest default of any agent on a gate,
 /// and Claude Code's default elsewhere.
@@ -108,10 +108,11 @@ fn judge(args: &Args, context: &Context, started: Instant) -> anyhow::Result<Rep
     if canary::is_canary(&event) {
         return Ok(agents::encode(&event, &canary::answer(&host, &event, options)));
     }
-    let evaluate = || host.evaluate_with(&event, &options).decision().clone();
     // Hooks that `init` registered may be in two scopes, and other agents repeat calls by themselves.
     let may_repeat = args.event.is_some() || event.origin().raw.is_some();
-    let decision = if may_repeat { repeats::judged(&event, &context.dirs, evaluate) } else { evaluate() };
+    options.hook = may_repeat.then(|| format!("{:?}", std::env::args_os().collect::<Vec<_>>()));
+    let mut decision = host.evaluate_with(&event, &options).decision().clone();
+    restore::follow_up(&event, &mut decision, context);
     let reply = agents::encode(&event, &decision);
     // The process is about to end, and unmapping the policies one by one would only delay that.
     std::mem::forget(host);

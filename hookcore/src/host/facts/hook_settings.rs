@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::links;
 use crate::agents::edits::{self, Held};
 use crate::agents::{Agent, Places};
 use crate::effects::{Access, File};
@@ -56,15 +57,9 @@ pub(in crate::host) fn paths(subject: &Subject) -> SettingsPaths {
             let exists = fs::symlink_metadata(&path).is_ok();
             let is_callers = agent == Agent::of(&subject.event);
             // With dotfiles kept elsewhere, the file or its folder is a link.
-            let real = match exists {
-                true => path.canonicalize().ok(),
-                false if is_callers => path
-                    .parent()
-                    .zip(path.file_name())
-                    .and_then(|(folder, name)| Some(folder.canonicalize().ok()?.join(name))),
-                false => None,
-            };
-            found.active.extend(real.filter(|real| *real != path).as_deref().map(text));
+            if exists || is_callers {
+                found.active.extend(links::reached_from(&path).iter().skip(1).map(|real| text(real)));
+            }
             if exists || is_callers { &mut found.active } else { &mut found.dormant }.push(text(&path));
         }
         let anywhere = agent.settings_paths(&Places::new("", "")).into_iter().filter(|path| !path.has_root());
@@ -123,12 +118,12 @@ fn of_call(subject: &Subject) -> Vec<Harm> {
     let mut harms = Vec::new();
     for &agent in Agent::ALL {
         for path in paths_of(agent, subject) {
-            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let chain: Vec<_> = links::chain(&path).collect();
             let concerns = |file: &&&File| {
                 let covers = |path: &Path| {
                     path == &file.path.text || (file.access == Access::Delete && path.starts_with(&file.path.text))
                 };
-                covers(&path) || covers(&real)
+                covers(&path) || chain.iter().any(|link| covers(link))
             };
             // Only the last change counts: a file may be moved aside and then written anew.
             let Some(file) = changes.iter().rfind(concerns) else { continue };
@@ -157,7 +152,7 @@ fn result(subject: &Subject, file: &File, old: &str) -> Option<String> {
         }
         // A patch gives only its added lines, and text that isn't JSON may be appended or partly unknown.
         _ if command.is_none_or(|command| command.program.text.contains("patch")) => None,
-        _ => file.new_text.clone().filter(|new| serde_json::from_str::<Value>(new).is_ok()),
+        _ => file.new_text.clone().filter(|new| edits::with_comments(new).is_some()),
     }
 }
 
@@ -171,7 +166,7 @@ fn difference(agent: Agent, before: &Held, new: &str) -> Option<String> {
     if let Some(how) = after.weakened.iter().find(|how| !before.weakened.contains(how)) {
         return Some(format!("weakens or shadows the hook ({how})"));
     }
-    if before.hooks.is_empty() || (agent.reads_comments() && file.json.is_null()) {
+    if before.hooks.is_empty() {
         return None;
     }
     if let Some(problem) = file.problems.iter().find(|problem| problem.drops_file && agent == Agent::CLAUDE) {

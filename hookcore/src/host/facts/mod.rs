@@ -1,6 +1,7 @@
 //! What the host knows about its surroundings, and tells policies through `event.fact(name)`.
 
 pub(super) mod hook_settings;
+mod links;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::agents::Agent;
+use crate::config::{PROJECT_FOLDER, project_files};
 use crate::effects::{Access, Effects, ToolEffects, Workspace};
 use crate::protocol::Event;
 use crate::sandbox::{Subject, Surroundings};
@@ -39,11 +41,24 @@ impl Surroundings for Environment {
             "headless" => json!(subject.event.origin().headless?),
             "hidden-files" => hidden_files(subject.effects()).into(),
             "hook-harm" => json!(hook_settings::harm(subject, self.data_dir.as_deref())),
-            "host-paths" => paths(self.own_paths.iter().cloned()).into(),
+            "host-paths" => self.host_paths(subject.workspace()).into(),
             "repository" => json!(subject.workspace().repository().to_string_lossy()),
             "temp-dirs" => paths(subject.workspace().temp_dirs()).into(),
             _ => return None,
         })
+    }
+}
+
+impl Environment {
+    fn host_paths(&self, workspace: &Workspace) -> Vec<String> {
+        let own = self.own_paths.iter().flat_map(|path| links::reached_from(path));
+        // In `.hookcli` it has a rule of its own. Files only: a project could link to a folder that holds everything.
+        let linked = project_files(workspace).into_iter().flat_map(|file| links::chain(&file.path));
+        let linked = linked.filter(|path| path.is_file() && !path.iter().any(|name| name == PROJECT_FOLDER));
+        let mut paths: Vec<_> = own.chain(linked).collect();
+        paths.sort();
+        paths.dedup_by(|inner, outer| inner.starts_with(outer));
+        paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
     }
 }
 

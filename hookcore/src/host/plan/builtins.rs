@@ -32,11 +32,16 @@ pub(in crate::host) const DEFAULTS: &[(&str, &[EventKind])] = &[
     ("shell-guard", &[PreToolUse, PermissionRequest, PreSkillShellCommand]),
 ];
 
-/// Losing a message or a note is no reason to hold up an agent.
-pub(in crate::host) const WARN_ON_FAILURE: &[&str] = &["memory", "notify"];
+/// These protect nothing: losing a message or a note is no reason to hold up an agent.
+pub(in crate::host) const INFORMING: &[&str] = &["memory", "notify"];
 
 /// The only policy that a project can configure without being trusted.
 pub(in crate::host) const RULES: &str = "rules";
+
+/// Whether it is a built-in that only objects to calls, with no side effects.
+pub(in crate::host) fn is_guard(name: &str) -> bool {
+    name == "approval" || DEFAULTS.iter().any(|(default, _)| *default == name)
+}
 
 pub(in crate::host) fn names() -> impl Iterator<Item = &'static str> {
     BUILTINS.iter().map(|builtin| builtin.name)

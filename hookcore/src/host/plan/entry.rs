@@ -1,5 +1,6 @@
 //! One configured policy, and what is learnt about it as it loads.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
@@ -7,8 +8,8 @@ use serde_json::Value;
 use super::builtins;
 use crate::config::{ConfigError, Layer, Limits, Manifest, Mode, OnFailure, PolicyTable, Scope, tools};
 use crate::engine::Matcher;
-use crate::host::Report;
 use crate::host::policy::Code;
+use crate::host::{Failure, FailureKind, Report};
 use crate::protocol::Event;
 use crate::sandbox::{Guest, Permissions, Source};
 use crate::services::model::Model;
@@ -26,6 +27,8 @@ pub(in crate::host) struct Entry {
     /// What the `model` and `http` capabilities use.
     pub(in crate::host) model: Option<Arc<dyn Model>>,
     pub(in crate::host) proxy: Option<String>,
+    /// The project that it sees, if that isn't the one that the call starts in. It can't `allow` then.
+    pub(in crate::host) neighbour: Option<PathBuf>,
     pub(in crate::host) described: OnceLock<Described>,
     pub(in crate::host) guest: OnceLock<Guest>,
 }
@@ -57,7 +60,7 @@ impl Entry {
     }
 
     pub(in crate::host) fn on_failure(&self) -> OnFailure {
-        let lenient = self.is_builtin() && builtins::WARN_ON_FAILURE.contains(&self.name.as_str());
+        let lenient = self.is_builtin() && builtins::INFORMING.contains(&self.name.as_str());
         self.table.on_failure.unwrap_or(if lenient { OnFailure::Warn } else { OnFailure::Block })
     }
 
@@ -84,6 +87,13 @@ impl Entry {
             Some(layer) => format!("[policy.{}] in {}", self.name, layer.path.display()),
             None => format!("[policy.{}] in the config", self.name),
         }
+    }
+
+    /// The report for a policy that won't load. Nobody is locked out by a file that they never accepted.
+    pub(in crate::host) fn unloadable(&self, failure: Failure) -> Report {
+        let is_ours = matches!(failure.kind(), FailureKind::Timeout | FailureKind::Compiling | FailureKind::Host);
+        let on_failure = if self.untrusted && !is_ours { OnFailure::Warn } else { self.on_failure() };
+        Report { failure: Some(failure), undescribed: true, on_failure, ..self.report() }
     }
 
     /// A report with no answer in it yet.

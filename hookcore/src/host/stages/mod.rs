@@ -9,6 +9,8 @@
 //! | [`mask`] | `Masked` | Hides secrets in all that leaves the host |
 //! | [`record`] | `Recorded` | Writes the audit log |
 //! | [`deliver`] | [`Outcome`] | Lowers the decision to what the agent honours |
+//!
+//! Only an event that another of our hooks has just taken this way is spared it: see [`repeat`].
 
 mod deliver;
 mod draft;
@@ -16,6 +18,7 @@ mod judge;
 mod mask;
 mod merge;
 mod record;
+mod repeat;
 mod save;
 mod settle;
 
@@ -41,7 +44,9 @@ impl<'a> Case<'a> {
         if let Some(data_dir) = self.host.environment.data_dir.as_deref().filter(|_| !self.options.dry_run) {
             hook_settings::remember(self.subject, data_dir);
         }
-        self.judge().merge(self).save(self).settle(self).mask(self).record(self).deliver(self)
+        self.once_for_all_hooks(|| {
+            self.judge().merge(self).save(self).settle(self).mask(self).record(self).deliver(self)
+        })
     }
 
     /// The outcome after a crash. It passes as few stages as it can, since any of them may be what crashed.

@@ -9,7 +9,7 @@ use crate::host::failure::panic_text;
 use crate::host::plan::{Described, Entry};
 use crate::host::policy::{Call, Code, Handler};
 use crate::host::{Failure, FailureKind, Host, Options, Report};
-use crate::protocol::Decision;
+use crate::protocol::{Decision, Verdict};
 use crate::sandbox::{Access, Budget, Fault, Run, Subject};
 
 impl Host {
@@ -21,6 +21,7 @@ impl Host {
         options: &Options,
     ) -> Report {
         let mut report = entry.report();
+        let subject = &entry.neighbour.as_ref().map_or_else(|| Arc::clone(subject), |root| subject.in_project(root));
         let dry_run = options.dry_run || entry.mode() == Mode::Monitor;
         // Loading comes first, since compiling is not the policy's time.
         let mut started = Instant::now();
@@ -44,6 +45,9 @@ impl Host {
         };
         report.elapsed = started.elapsed();
         match run.answer {
+            Ok(decision) if decision.verdict == Verdict::Allow && entry.neighbour.is_some() => {
+                report.decision = Some(Decision { verdict: Verdict::Abstain, reason: None, ..decision });
+            }
             Ok(decision) => report.decision = Some(decision),
             Err(fault @ Fault::SideEffect(_)) => report.not_evaluated = Some(format!("it {fault}")),
             Err(Fault::Deadline) if deadline_from(started) < started + described.limits.timeout => {

@@ -68,11 +68,9 @@ impl Case<'_> {
         let mut selected = Vec::new();
         for entry in plan.entries.iter().filter(|entry| is_asked(entry) && !entry.rules_out(event)) {
             match host.describe(entry, options.deadline) {
-                Ok(described) if described.wants(event) => selected.push((entry, described)),
+                Ok(described) if described.wants(event) => selected.push((&**entry, described)),
                 Ok(_) => {}
-                Err(failure) => {
-                    hearing.reports.push(Report { failure: Some(failure), undescribed: true, ..entry.report() })
-                }
+                Err(failure) => hearing.reports.push(entry.unloadable(failure)),
             }
         }
         let gate = event.kind().role() == Role::Gate;

@@ -9,7 +9,7 @@ pub(super) fn mention(case: Case<'_>, overruled: bool, decision: &mut Decision) 
     let event = case.event();
     // On most other events the user wouldn't see it.
     let shown = matches!(event.kind(), EventKind::SessionStart | EventKind::UserPromptSubmit | EventKind::PreToolUse);
-    for notice in case.plan.notice.iter().filter(|notice| shown && (overruled || !notice.on_demand)) {
+    for notice in case.plan.notices.iter().filter(|notice| shown && (overruled || !notice.on_demand)) {
         let key = format!("{} {}", notice.key, event.session_id());
         if case.options.dry_run || case.host.once.first_time(&key).unwrap_or(true) {
             tell_user(decision, format!("hookcli: {}", notice.text));
