@@ -7,6 +7,8 @@ mod dirs;
 mod doctor;
 mod input;
 mod person;
+mod refusal;
+mod signals;
 mod survey;
 mod terminal;
 mod when;

@@ -60,7 +60,7 @@ mod work;
 #[cfg(feature = "host")]
 pub use host::{
     Act, BuildError, Call, Failure, FailureKind, Handler, Host, HostBuilder, Options, Outcome, Oversight, Policy,
-    PolicyInfo, Report,
+    PolicyInfo, Report, Trouble,
 };
 pub use protocol::{Decision, Event, EventKind, Reply, Verdict};
 #[cfg(feature = "host")]

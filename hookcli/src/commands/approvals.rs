@@ -61,11 +61,15 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         Command::Show { id } => show(&store.get(&tidy(&id))?, usize::MAX)?,
         ref command @ (Command::Approve(ref decide) | Command::Deny(ref decide)) => {
             let ruling = Ruling::new(matches!(command, Command::Approve(_)), &person::name(), decide.reason.as_deref());
+            let overruled = if ruling.approve { None } else { store.get(&tidy(&decide.id))?.by };
             let request = person::warn(oversight.decide(&tidy(&decide.id), &ruling)?);
             if context.json {
                 print_json(&request)?;
             } else {
                 show(&request, PREVIEW)?;
+                if let Some(by) = overruled {
+                    say!("This withdraws the approval that {} gave.", line(&by))?;
+                }
                 say!("{}", text(&next_step(&request)))?;
             }
         }

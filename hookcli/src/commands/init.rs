@@ -55,7 +55,7 @@ fn is_installed(agent: Agent, places: &Places) -> bool {
 
 fn install(target: &Target, launcher: &Launcher, dry_run: bool, context: &Context) -> anyhow::Result<FileReport> {
     let Target { agent, scope, file: path } = target;
-    let old = file::read(path)?;
+    let old = file::read_settings(path)?;
     let old_text = old.as_deref().unwrap_or_default();
     let document = Document::parse_for(*agent, old_text)?;
     let before = agent.registration(&document.value()?);
@@ -86,6 +86,6 @@ fn install(target: &Target, launcher: &Launcher, dry_run: bool, context: &Contex
         None => Some(Original::Absent(file::missing_folders(path))),
     };
     wiring::record(context, path, Some(&new), original)?;
-    file::write(path, &new)?;
+    file::write(path, wiring::stray_bytes::encode(&new))?;
     Ok(report)
 }

@@ -68,6 +68,10 @@ impl Command {
             (Err(error), Self::Run(args)) => run::refuse(args, &error),
             (context, _) => context?,
         };
+        if matches!(self, Self::Check(_) | Self::Dispatch(_) | Self::Doctor(_)) {
+            // They do their work without it too, and `dispatch` must not end in exit code 1.
+            crate::signals::end_jobs_on_stop().ok();
+        }
         match self {
             Self::Run(args) => run::run(&args, context),
             Self::Init(args) => init::run(args, context),

@@ -9,7 +9,7 @@ use crate::context::Context;
 pub use crate::wiring::Args;
 use crate::wiring::document::Document;
 use crate::wiring::report::{Change, FileReport, Report};
-use crate::wiring::{self, Target, file};
+use crate::wiring::{self, Target, file, stray_bytes};
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let places = wiring::places(context)?;
@@ -37,7 +37,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
 
 fn uninstall(target: &Target, dry_run: bool, context: &Context) -> anyhow::Result<FileReport> {
     let path = &target.file;
-    let Some(old) = file::read(path)? else { return Ok(FileReport::new(target, Change::Absent)) };
+    let Some(old) = file::read_settings(path)? else { return Ok(FileReport::new(target, Change::Absent)) };
     let document = match Document::parse(&old) {
         Err(_) if !old.contains("hookcli") => return Ok(FileReport::new(target, Change::Absent)),
         parsed => parsed?,
@@ -66,7 +66,7 @@ fn uninstall(target: &Target, dry_run: bool, context: &Context) -> anyhow::Resul
         report.notes.push(format!("Restart {} for this to take effect: {error:#}.", target.agent.title()));
     }
     match &restored {
-        Original::Text(text) => file::write(path, text)?,
+        Original::Text(text) => file::shorten(path, &stray_bytes::encode(text))?,
         Original::Absent(folders) => file::remove(path, folders)?,
     }
     Ok(report)

@@ -17,6 +17,9 @@ pub enum Rule {
     Unapproved,
     Paused,
     Config,
+    AuditLog,
+    Approvals,
+    State,
     PolicyEvent,
     PolicyTimeout,
     InvalidSettings,
@@ -91,7 +94,7 @@ impl Finding {
 /// The line of a JSON pointer's target, or of as much of its path as is there.
 fn line_of(file: &Path, pointer: &str) -> Option<usize> {
     let steps = pointer.strip_prefix('/')?.split('/');
-    let text = crate::wiring::file::read(file).ok()??;
+    let text = crate::wiring::file::read_settings(file).ok()??;
     let text = text.trim_start_matches('\u{feff}');
     let root = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value?;
     let mut node = &root;

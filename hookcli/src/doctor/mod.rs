@@ -10,6 +10,7 @@ mod matchers;
 mod policies;
 mod probe;
 mod programs;
+mod stores;
 
 use hookcore::agents::Places;
 

@@ -7,7 +7,7 @@ use hookcore::config::Mode;
 use hookcore::protocol::Role;
 use hookcore::{EventKind, PolicyInfo};
 
-use super::{Finding, Rule, matchers, programs};
+use super::{Finding, Rule, matchers, programs, stores};
 use crate::commands::ASSUMED_GATE_TIMEOUT;
 use crate::context::Context;
 use crate::survey::{Handler, Survey};
@@ -18,6 +18,7 @@ pub(super) fn load(context: &Context, places: &Places, findings: &mut Vec<Findin
     let broken =
         |message: String| Finding::problem(Rule::Config, message, "Correct the config; hookcli list shows it.");
     findings.extend(host.config_errors(here).iter().map(|error| broken(error.to_string())));
+    findings.extend(stores::check(&host, here));
     let untrusted =
         host.trust_notice(here).map(|notice| Finding::problem(Rule::Config, notice, "Review it with hookcli trust."));
     findings.extend(untrusted.map(Finding::warning));

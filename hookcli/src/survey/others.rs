@@ -77,7 +77,7 @@ fn file(agent: Agent, path: PathBuf, places: &Places) -> Option<File> {
 }
 
 fn parse(agent: Agent, path: &Path) -> anyhow::Result<Option<Value>> {
-    let Some(text) = crate::wiring::file::read(path)? else { return Ok(None) };
+    let Some(text) = crate::wiring::file::read_settings(path)? else { return Ok(None) };
     if has_ending(path, "toml") {
         let table = toml::from_str(&text).map_err(|error| anyhow::anyhow!("{}", error.message()));
         return table.context("it is not valid TOML");

@@ -1,19 +1,33 @@
 //! Reads and replaces a settings file that belongs to somebody else's program.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail};
 use hookcore::store::files::read_limited;
+
+use super::stray_bytes;
 
 pub const MAX_BYTES: u64 = 16 << 20;
 const MAX_LINKS: usize = 40;
 
 /// `None` if there is no such file.
 pub fn read(path: &Path) -> anyhow::Result<Option<String>> {
+    read_bytes(path)?.map(|bytes| String::from_utf8(bytes).context("it is not UTF-8 text")).transpose()
+}
+
+/// The same for an agent's settings, which may hold [`stray_bytes`].
+pub fn read_settings(path: &Path) -> anyhow::Result<Option<String>> {
+    Ok(read_bytes(path)?.map(|bytes| stray_bytes::decode(&bytes)))
+}
+
+fn read_bytes(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
     match read_limited(path, MAX_BYTES) {
-        Ok(bytes) => Ok(Some(String::from_utf8(bytes).context("it is not UTF-8 text")?)),
+        Ok(bytes) if matches!(bytes.first_chunk(), Some([0xff, 0xfe] | [0xfe, 0xff])) => {
+            bail!("it is UTF-16, not UTF-8 text; save it as UTF-8")
+        }
+        Ok(bytes) => Ok(Some(bytes)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error.into()),
     }
@@ -65,6 +79,26 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
     staged.as_file().sync_all()?;
     staged.persist(&path).map_err(|error| error.error)?;
     Ok(())
+}
+
+/// Like [`write`], for JSON that is shorter than the file's. With no room for a second copy, it is written in place.
+pub fn shorten(path: &Path, json: &[u8]) -> anyhow::Result<()> {
+    let Err(error) = write(path, json) else { return Ok(()) };
+    let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
+    if !matches!(kind, Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded)) {
+        return Err(error);
+    }
+    let mut file = fs::File::options().write(true).open(path)?;
+    let length = usize::try_from(file.metadata()?.len())?;
+    if json.len() > length {
+        return Err(error);
+    }
+    // Padded to cover the old text, so that the file is valid before it is cut as well as after.
+    let mut padded = json.to_vec();
+    padded.resize(length, b' ');
+    file.write_all(&padded)?;
+    file.set_len(json.len() as u64)?;
+    Ok(file.sync_all()?)
 }
 
 /// Removes the file, and those of `folders` that are then empty.

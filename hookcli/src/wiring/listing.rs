@@ -50,7 +50,7 @@ impl Listing {
 impl Wired {
     /// `None` unless the file holds hooks of ours, or is damaged and seems to.
     fn of(target: Target) -> Option<Self> {
-        let text = file::read(&target.file).ok()??;
+        let text = file::read_settings(&target.file).ok()??;
         let (events, problems) = match Document::parse_for(target.agent, &text).and_then(|document| document.value()) {
             Ok(settings) => {
                 let found = Some(target.agent.registration(&settings)).filter(Registration::is_installed)?;

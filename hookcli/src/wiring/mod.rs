@@ -6,6 +6,7 @@ pub mod launcher;
 pub mod listing;
 pub mod report;
 pub mod restore;
+pub mod stray_bytes;
 
 use std::path::{Path, PathBuf};
 
@@ -111,7 +112,7 @@ fn all_targets(agents: &[Agent], places: &Places) -> Vec<Target> {
 /// Every readable settings file of these agents that holds hooks of ours.
 pub fn installed(agents: &[Agent], places: &Places) -> Vec<(Target, Registration)> {
     let with_hooks = |target: Target| {
-        let settings = Document::parse(&file::read(&target.file).ok()??).ok()?.value().ok()?;
+        let settings = Document::parse(&file::read_settings(&target.file).ok()??).ok()?.value().ok()?;
         let registration = target.agent.registration(&settings);
         registration.is_installed().then_some((target, registration))
     };
@@ -126,5 +127,7 @@ pub fn record(
     original: Option<Original>,
 ) -> anyhow::Result<()> {
     let data = &context.dirs.data;
-    edits::record(data, file, contents, original).with_context(|| format!("cannot write to {}", data.display()))
+    let contents = contents.map(stray_bytes::encode);
+    edits::record(data, file, contents.as_deref(), original)
+        .with_context(|| format!("cannot write to {}", data.display()))
 }

@@ -84,3 +84,46 @@ fn a_dry_run_or_an_unparsable_file_changes_nothing() {
     assert_mentions(&ran.stderr, &["not valid JSON"]);
     assert_eq!((ran.code, read(&file)), (1, format!("{installed}}}")));
 }
+
+#[test]
+fn bytes_that_are_not_utf8_and_half_an_emoji_stay_as_they_are() {
+    let settings =
+        |name: &[u8]| [b"{\n  \"name\": \"", name, "\",\n  \"é\": \"\u{10ffe9} \\ud83d\"\n}\n".as_bytes()].concat();
+    let windows_1252 = settings(b"Ren\xe9 \x93x\x94");
+    for wiring in [CLAUDE, GEMINI] {
+        let home = Home::new();
+        let file = home.write(wiring.file(&home), settings(b"NAME"));
+        wiring.init(&home);
+        let installed = read(&file);
+        let (before, after) = installed.split_once("NAME").unwrap();
+        home.write(&file, [before.as_bytes(), b"Ren\xe9 \x93x\x94", after.as_bytes()].concat());
+        assert!(!succeed(&home, &["list"]).stdout.contains("None calls hookcli"));
+        wiring.uninstall(&home);
+        assert_eq!(std::fs::read(&file).unwrap(), windows_1252, "{}", wiring.agent);
+
+        wiring.init(&home);
+        assert!(std::fs::read(&file).unwrap().windows(4).any(|bytes| bytes == b"Ren\xe9"));
+        wiring.uninstall(&home);
+        assert_eq!(std::fs::read(&file).unwrap(), windows_1252, "{}", wiring.agent);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a user namespace, to mount a small disk"]
+fn it_works_on_a_full_disk() {
+    let home = Home::new();
+    let disk = home.home.join("small");
+    std::fs::create_dir(&disk).unwrap();
+    let script = r#"set -e; mount -t tmpfs -o size=256k none "$HOME"; mkdir ~/.claude
+        echo '{"model": "opus"}' > ~/.claude/settings.json
+        "$@" init --agent claude >&2; grep -q hookcli ~/.claude/settings.json
+        cat /dev/zero > ~/filling || "$@" uninstall >&2
+        cat ~/.claude/settings.json; ls -A ~/.claude"#;
+    let hookcli = home.command(&[]);
+    let mut shell = Command::new("unshare");
+    shell.args(["-rm", "sh", "-c", script, "sh"]).arg(hookcli.get_program()).args(hookcli.get_args());
+    shell.env_clear().env("HOME", &disk).env("PATH", "/usr/bin:/bin").current_dir(&home.project);
+    let ran = finish(shell, b"");
+    assert_eq!(ran.stdout, "{\"model\": \"opus\"}\nsettings.json\n", "{ran:?}");
+}

@@ -83,3 +83,13 @@ fn a_persons_own_init_and_uninstall_are_let_through() {
     home.hookcli(&["uninstall", "--agent", "claude"]);
     assert!(reloads(&home, "user_settings", &user));
 }
+
+#[test]
+fn half_an_emoji_in_the_settings_neither_hides_harm_nor_counts_as_harm() {
+    let (home, user, mut settings) = wired();
+    let project = home.write(".claude/settings.json", r#"{"note": "\ud83d", "disableAllHooks": true}"#);
+    assert!(!reloads(&home, "project_settings", &project));
+    settings["permissions"] = json!({"allow": ["Bash(echo CUT)"]});
+    home.write(&user, settings.to_string().replace("CUT", r"\ud83d"));
+    assert!(reloads(&home, "user_settings", &user));
+}

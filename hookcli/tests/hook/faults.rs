@@ -37,6 +37,15 @@ fn running_out_of_memory_blocks() {
 }
 
 #[test]
+fn an_input_of_tiny_arrays_is_refused_before_it_takes_the_memory() {
+    let home = Home::new();
+    let dense = home.tool("mcp__db__insert", serde_json::json!({"rows": vec![[0]; 1 << 20]}));
+    let ran = run_after(&home, "ulimit -d 60000", &dense);
+    assert_eq!(ran.code, 2);
+    assert_mentions(&ran.stderr, &["250000 JSON values"]);
+}
+
+#[test]
 fn a_full_disk_changes_no_verdict() {
     // No file may grow, and trying raises a signal that would end the process.
     assert_guards(&Home::with_cold_cache(), "ulimit -f 0");

@@ -151,3 +151,33 @@ fn compiling_a_large_policy_outlives_the_deadline() {
     assert_eq!(home.run(&home.bash("git status")).verdict(), "none");
     assert_mentions(&home.run(&home.bash(FORCE_PUSH)).stderr, &["[large:"]);
 }
+
+#[test]
+fn an_emoji_that_was_cut_in_half_changes_no_verdict() {
+    let home = Home::new();
+    let cut = |event: serde_json::Value| {
+        finish(home.command(&["run"]), event.to_string().replace("CUT", r"\ud83d").as_bytes())
+    };
+    let prompt = cut(home.event("UserPromptSubmit", json!({"prompt": "hello CUT"})));
+    assert_eq!((prompt.code, prompt.stdout.as_str()), (0, ""));
+    assert_eq!(cut(home.bash("echo CUT")).verdict(), "none");
+    assert_mentions(&cut(home.bash(&format!("{FORCE_PUSH} # CUT"))).stderr, &["[shell-guard:"]);
+
+    home.config("[policy.stop-gate.settings]\nchecks = [{ run = ['false'] }]");
+    let stop = cut(home.event("Stop", json!({"stop_hook_active": false, "last_assistant_message": "Done CUT"})));
+    assert_mentions(&stop.stderr, &["`false`"]);
+}
+
+#[test]
+fn quoted_arguments_that_cannot_be_parsed_are_not_taken_for_free_text() {
+    let home = Home::new();
+    let call = |rows: String| {
+        let arguments = format!(r#"{{"sql": "DROP \ud83d", "rows": {rows}}}"#);
+        let event = json!({"timestamp": 1, "cwd": home.project, "toolName": "db-query", "toolArgs": arguments});
+        finish(home.command(&["run", "--agent", "copilot", "--event", "preToolUse"]), event.to_string().as_bytes())
+    };
+    let said = |rows| format!("{:?}", call(rows));
+    assert!(!said("[]".into()).contains("could not judge"));
+    assert_mentions(&said("[".repeat(200) + &"]".repeat(200)), &["could not judge", "recursion limit"]);
+    assert_mentions(&said(format!("[{}0]", "[0],".repeat(100_000))), &["could not judge", "JSON values"]);
+}

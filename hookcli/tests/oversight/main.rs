@@ -2,6 +2,7 @@
 #![cfg(test)]
 #![cfg(unix)]
 
+mod doctor;
 mod frozen;
 mod held;
 mod live;
@@ -10,10 +11,12 @@ mod overrides;
 mod page;
 mod postgres;
 mod replay;
+mod required;
 mod serve;
 #[path = "../support/server.rs"]
 mod server;
 mod serving;
+mod stopping;
 mod stores;
 #[path = "../support/mod.rs"]
 mod support;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::server::{Reply, Server};
 use crate::serving::{Serving, eventually, free_port, send, token};
 use crate::support::Home;
-use crate::{DEPLOY, HOLD_DEPLOYS, headless, only_pending_id, pending};
+use crate::{DEPLOY, HOLD_DEPLOYS, approve, headless, only_pending_id, pending};
 
 struct Browser {
     url: String,
@@ -52,6 +52,12 @@ impl Browser {
         let element = self.post("/element", json!({"using": "css selector", "value": selector}));
         let id = element.as_object().unwrap().values().next().unwrap().as_str().unwrap();
         self.post(&format!("/element/{id}/{action}"), body);
+    }
+
+    /// The visible text of each element that matches.
+    fn texts(&self, selector: &str) -> Vec<String> {
+        let texts = self.eval(&format!("[...document.querySelectorAll('{selector}')].map((it) => it.innerText)"));
+        serde_json::from_value(texts).unwrap()
     }
 
     fn wait_for(&self, text: &str) {
@@ -97,21 +103,105 @@ fn a_person_approves_and_denies_on_a_phone_and_another_site_cannot() {
     browser.post("/url", json!({"url": server.url}));
     browser.wait_for("Sign in");
     browser.act("#token", "value", json!({"text": format!("{secret}\n")}));
-    browser.wait_for("Approve");
+    browser.wait_for("kubectl");
     browser.photograph("approval-page");
     assert_eq!(browser.eval("document.querySelector('#held .text').textContent"), hostile);
     assert_eq!(browser.eval("[document.title, document.images.length]"), json!(["(1) Approvals", 0]));
     assert_eq!(browser.eval("document.documentElement.scrollWidth"), 375);
     browser.act("#held .approve", "click", json!({}));
-    browser.wait_for("Approved, once.");
+    browser.wait_for("Approved by approve");
     assert_eq!(headless(&home, &first).verdict(), "allow");
 
     headless(&home, &second);
-    eventually("the second card", || browser.eval("document.querySelectorAll('#held article').length") == 2);
-    browser.act("#held article:last-child .note", "value", json!({"text": "Plan it first."}));
-    browser.act("#held article:last-child .deny", "click", json!({}));
-    browser.wait_for("Denied.");
+    browser.wait_for("terraform apply");
+    browser.act("#held .note", "value", json!({"text": "Plan it first."}));
+    browser.act("#held .deny", "click", json!({}));
+    browser.wait_for("Denied by approve");
     assert!(headless(&home, &second).stderr.contains("Plan it first."));
-    browser.wait_for("by approve");
+
+    browser.post("/refresh", json!({}));
+    browser.wait_for("Approved by approve, and used");
+    assert_eq!(browser.texts("#held article"), [""; 0]);
+    let settled = browser.texts("#settled li");
+    assert!(settled[0].contains("claude -p --resume 3b952ce1-") && !settled[1].contains("--resume"), "{settled:?}");
+    let decisions = browser.texts("#decisions li");
+    assert!(decisions.len() == 2 && decisions[0].contains("Plan it first."), "{decisions:?}");
     browser.photograph("approval-page-decided");
+}
+
+fn signed_in(home: &Home) -> (Serving, Browser) {
+    let (server, browser) = (Serving::start(home, &[]), Browser::start(home));
+    browser.post("/url", json!({"url": format!("{}/#token={}", server.url, token(home, "approve"))}));
+    (server, browser)
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_stale_denial_overturns_nothing_and_an_expired_request_says_so() {
+    let home = Home::new();
+    home.config(&format!("{HOLD_DEPLOYS}[approvals]\nexpire-after = '1ms'"));
+    headless(&home, &home.bash("terraform apply"));
+    home.config(HOLD_DEPLOYS);
+    headless(&home, &home.bash(DEPLOY));
+    let (_server, browser) = signed_in(&home);
+    browser.wait_for("Expired");
+
+    // Kept aside, so that it is still there to tap after a refresh has taken the card away.
+    browser.eval("void (window.stale = document.querySelector('#held .deny'))");
+    let id = only_pending_id(&home);
+    approve(&home, &id);
+    browser.eval("stale.click()");
+    browser.wait_for("already approved by");
+    let state = || home.hookcli(&["approvals", "show", &id, "--json"]).json()["state"].take();
+    assert_eq!(state(), "approved");
+
+    browser.wait_for("Approved by");
+    browser.act("#settled summary", "click", json!({}));
+    browser.act("#settled .deny", "click", json!({}));
+    browser.wait_for("Denied by approve");
+    assert_eq!(state(), "denied");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_write_is_shown_as_a_file_and_an_edit_as_a_diff() {
+    let home = Home::new();
+    home.config("[policy.approval.settings]\nfiles = ['migrations/']");
+    let path = home.project.join("migrations/1.sql");
+    let content = "DROP TABLE \"users\";\n-- <b>all</b>\n";
+    headless(&home, &home.tool("Write", json!({"file_path": path, "content": content})));
+    let edit = json!({"file_path": path, "old_string": "a\nb\nc", "new_string": "a\nB\nc", "replace_all": true});
+    headless(&home, &home.tool("Edit", edit));
+    let (_server, browser) = signed_in(&home);
+    browser.wait_for("replace_all");
+    let path = path.to_str().unwrap();
+    assert_eq!(browser.texts("#held pre"), [path, content, path, "true", "  a\n- b\n+ B\n  c\n"]);
+    browser.photograph("approval-page-files");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_pasted_token_is_tidied_and_a_server_in_trouble_is_named() {
+    let home = Home::new();
+    let (server, browser) = (Serving::start(&home, &[]), Browser::start(&home));
+    browser.post("/url", json!({"url": server.url}));
+    browser.wait_for("Sign in");
+    let paste = |text: &str| {
+        browser.eval(&format!("document.querySelector('#token').value = {}", json!(text)));
+        browser.act("#sign-in button", "click", json!({}));
+    };
+    paste("hkc_0123…");
+    browser.wait_for("That is not a token");
+    paste(&format!("“\u{200b}{}”", token(&home, "approve")));
+    browser.wait_for("Nothing is waiting");
+
+    let says_nothing_waits = || browser.texts("body")[0].contains("Nothing is waiting");
+    server.signal("STOP");
+    browser.wait_for("not answering");
+    assert!(!says_nothing_waits());
+    server.signal("CONT");
+    home.write("../.local/share/hookcli/approvals.db", "not a database");
+    browser.post("/refresh", json!({}));
+    browser.wait_for("approvals.db");
+    assert!(!says_nothing_waits());
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::serving::{Serving, eventually, runner, send, token};
 use crate::support::Home;
-use crate::{DEPLOY, headless, only_pending_id, records};
+use crate::{DEPLOY, headless, in_parallel, only_pending_id, records};
 
 /// The verdict, and the whole reply.
 fn answer(request: Request) -> (String, String) {
@@ -92,4 +92,16 @@ fn it_refuses_to_start_on_a_broken_config() {
     home.config("[policy.shell-guard]\nfule = 1");
     let ran = home.hookcli(&["serve", "--listen", "127.0.0.1:0"]);
     assert!(ran.code == 1 && ran.stderr.contains("config.toml:2"), "{ran:?}");
+}
+
+#[test]
+fn every_token_that_is_printed_works_however_many_are_made_at_once() {
+    let home = Home::new();
+    let name = |index: usize| format!("lead-{}", index % 4);
+    let printed = in_parallel(16, |index| home.hookcli(&["serve", "token", &name(index), "--scope", "approve"]).stdout);
+    let server = Serving::start(&home, &[]);
+    for (index, secret) in printed.iter().enumerate() {
+        assert_eq!(secret.trim(), token(&home, &name(index)));
+        assert_eq!(send(server.request("GET", "/api/v1/approvals", secret.trim())).status, 200);
+    }
 }

@@ -23,6 +23,17 @@ impl Serving {
         Self { url: serde_json::from_str::<Value>(&greeting).unwrap()["url"].as_str().unwrap().into(), process }
     }
 
+    /// Sends it SIGTERM, and waits for it to end well.
+    pub fn stop(&mut self) {
+        self.signal("TERM");
+        eventually("the server stops", || self.process.try_wait().unwrap().is_some());
+        assert!(self.process.wait().unwrap().success());
+    }
+
+    pub fn signal(&self, name: &str) {
+        crate::stopping::signal(name, self.process.id());
+    }
+
     pub fn request(&self, method: &str, path: &str, token: &str) -> Request {
         Request::new(method, format!("{}{path}", self.url)).header("authorization", format!("Bearer {token}"))
     }

@@ -35,6 +35,9 @@ fn suite(hooks: &dyn ApprovalStore, person: &dyn ApprovalStore) {
     let withdrawn = query("withdrawn", hour);
     let id = open(&withdrawn);
     person.decide(&id, &yes).unwrap();
+    let mut stale = no.clone();
+    stale.if_pending = true;
+    assert!(matches!(person.decide(&id, &stale), Err(StoreError::Settled(_))));
     assert_eq!(person.decide(&id, &no).unwrap().note.as_deref(), Some("not now"));
     assert_eq!([state(&withdrawn), state(&withdrawn)], [Some(State::Denied); 2]);
     assert!(matches!(person.decide(&id, &yes), Err(StoreError::Settled(_))));
@@ -44,6 +47,7 @@ fn suite(hooks: &dyn ApprovalStore, person: &dyn ApprovalStore) {
     eventually("it expires", || person.get(&id).unwrap().state == State::Expired);
     assert!(matches!(person.decide(&id, &yes), Err(StoreError::Settled(_))));
 
+    hooks.check().unwrap();
     let mut looking = query("never opened", hour);
     looking.open = false;
     assert_eq!(state(&looking), None);

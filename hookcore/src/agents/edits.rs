@@ -33,11 +33,11 @@ struct Record {
 }
 
 /// Notes that `file` is about to hold `contents`, or to be removed. Call it first: agents notice changes at once.
-pub fn record(data_dir: &Path, file: &Path, contents: Option<&str>, original: Option<Original>) -> io::Result<()> {
+pub fn record(data_dir: &Path, file: &Path, contents: Option<&[u8]>, original: Option<Original>) -> io::Result<()> {
     let record = Record { file: resolved(file), written: contents.map(digest), original };
     write_atomic(&record_path(data_dir, file), &serde_json::to_vec(&record)?)?;
     // Only the default agent reports changes to its settings.
-    Held::in_text(Agent::default(), contents.unwrap_or_default()).save(data_dir, file)
+    Held::in_text(Agent::default(), &String::from_utf8_lossy(contents.unwrap_or_default())).save(data_dir, file)
 }
 
 /// What a settings file held when a person last stood behind it: after `init`, or as a session started.
@@ -55,7 +55,7 @@ pub(crate) struct Held {
 impl Held {
     pub(crate) fn in_text(agent: Agent, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
-        let settings = if agent.reads_comments() { with_comments(text) } else { serde_json::from_str(text).ok() };
+        let settings = if agent.reads_comments() { with_comments(text) } else { crate::protocol::json::from_str(text).ok() };
         let settings = settings.unwrap_or_default();
         let found = agent.registration(&settings);
         let hooks = found.hooks.into_iter().map(|hook| (hook.event, hook.command)).collect();

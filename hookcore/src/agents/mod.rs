@@ -101,7 +101,7 @@ impl Agent {
     /// The name of the event in a payload that may not [`decode`](Self::decode), and who sent it.
     /// With these, [`refuse`](Self::refuse) can answer in the right form.
     pub fn identify(self, input: &[u8]) -> (Self, Option<String>) {
-        let Ok(raw) = parse_json(input) else { return (self, None) };
+        let raw = crate::protocol::json::salvage(input);
         (self.sender(&raw), raw.get("hook_event_name").and_then(Value::as_str).map(str::to_owned))
     }
 

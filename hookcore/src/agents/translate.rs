@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::dialect::{Dialect, Fields, SHELL, Tool, Translation};
@@ -27,6 +28,9 @@ impl Dialect {
             .or(text(&fields, "cwd"))
             .map(PathBuf::from)
             .filter(|folder| folder.is_absolute());
+        if let Some(input) = fields.get_mut("tool_input") {
+            unquote(input)?;
+        }
         translation.map_tool(&mut fields);
         let remote = fields.get("tool_target_is_remote") == Some(&Value::Bool(true));
 
@@ -78,7 +82,7 @@ impl Translation {
     fn map_tool(&self, fields: &mut Fields) {
         let Some(input) = fields.get_mut("tool_input").map(Value::take) else { return };
         let tool = text(fields, "tool_name").and_then(|name| self.tools.iter().find(|tool| tool.native == name));
-        let input = match (tool, unquoted(input)) {
+        let input = match (tool, input) {
             (Some(tool), Value::Object(input)) => Value::Object(tool.map(input, fields)),
             (Some(tool), Value::String(patch)) if tool.name == "ApplyPatch" => json!({"patch": patch}),
             // A tool that we don't know may take free text.
@@ -133,9 +137,19 @@ pub(super) fn rename(fields: &mut Fields, from: &str, to: &str) {
 }
 
 /// Some agents send an object as JSON in a string.
-pub(super) fn unquoted(value: Value) -> Value {
-    let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
-    parsed.map_or(value, Value::Object)
+pub(super) fn unquoted(mut value: Value) -> Value {
+    unquote(&mut value).ok();
+    value
+}
+
+/// An object that is too deep or dense is an error: taken for free text, it would hide its fields from the rules.
+fn unquote(value: &mut Value) -> Result<(), ProtocolError> {
+    let is_object =
+        |text: &&str| text.trim_start().starts_with('{') && serde_json::from_str::<IgnoredAny>(text).is_ok();
+    if let Some(text) = value.as_str().filter(is_object) {
+        *value = crate::protocol::parse_json(text.as_bytes())?;
+    }
+    Ok(())
 }
 
 /// Names the event's tool as Claude Code names an MCP server's.

@@ -53,5 +53,5 @@ impl Background {
 
 /// A first line of `{"async": true}` sends a command to the background.
 pub(super) fn asks_for_background(line: &str) -> bool {
-    serde_json::from_str::<serde_json::Value>(line).is_ok_and(|json| json.get("async") == Some(&true.into()))
+    crate::protocol::json::from_str::<serde_json::Value>(line).is_ok_and(|json| json.get("async") == Some(&true.into()))
 }

@@ -90,7 +90,7 @@ impl McpServers {
     /// Adds the `mcpServers` of a file such as `.mcp.json` or `~/.claude.json`, and those that it has for this folder.
     /// An entry that makes no sense is an error only for the hooks that call it.
     pub fn add_file(&mut self, path: &Path) -> std::io::Result<()> {
-        let json: Value = serde_json::from_str(&text::read(path)?)?;
+        let json: Value = crate::protocol::json::from_str(&text::read(path)?)?;
         let for_folder = json.get("projects").and_then(|projects| projects.get(self.folder.to_str()?));
         let tables = [Some(&json), for_folder].into_iter().filter_map(|scope| scope?.get("mcpServers")?.as_object());
         for (name, server) in tables.flatten() {

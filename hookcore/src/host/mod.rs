@@ -24,7 +24,7 @@ pub use self::failure::{Failure, FailureKind};
 use self::once::Once;
 pub use self::outcome::{Outcome, Report};
 use self::oversight::Asked;
-pub use self::oversight::{Act, Oversight};
+pub use self::oversight::{Act, Oversight, Trouble};
 pub use self::overview::PolicyInfo;
 use self::plan::{Base, Plan, ProjectPlans};
 pub use self::policy::{Call, Handler, Policy};

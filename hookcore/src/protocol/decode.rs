@@ -6,7 +6,7 @@ use super::decision::joined;
 use super::kind::{Block, Plain};
 use super::output::{Behavior, HookOutput, PermissionDecision, TopLevelDecision};
 use super::reply::is_braced;
-use super::{Decision, ElicitationAction, EventKind, Extra, Reply, Verdict};
+use super::{Decision, ElicitationAction, EventKind, Extra, Reply, Verdict, json};
 
 /// How a hook failed. Claude Code blocks on these only under `onFailure: "block"`.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -74,7 +74,7 @@ impl Reply {
 /// Several lines of JSON are plain text, unless one of them looks like an answer.
 fn is_json_log(stdout: &str) -> bool {
     let is_other = |line: &str| {
-        let fields = serde_json::from_str::<Map<String, Value>>(line);
+        let fields = json::from_str::<Map<String, Value>>(line);
         fields.is_ok_and(|fields| !fields.keys().any(|key| HookOutput::KEYS.contains(&key.as_str())))
     };
     stdout.contains('\n') && stdout.lines().filter(|line| !line.trim().is_empty()).all(is_other)
@@ -82,7 +82,7 @@ fn is_json_log(stdout: &str) -> bool {
 
 fn parse(kind: EventKind, stdout: &str) -> Result<HookOutput, ReplyError> {
     let invalid = |error: serde_json::Error| ReplyError::Invalid(error.to_string());
-    let mut fields: Map<String, Value> = serde_json::from_str(stdout).map_err(invalid)?;
+    let mut fields: Map<String, Value> = json::from_str(stdout).map_err(invalid)?;
     fields.retain(|key, _| HookOutput::KEYS.contains(&key.as_str()));
     refuse_nulls(&fields)?;
     if kind == EventKind::Unknown {

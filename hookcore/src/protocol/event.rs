@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::EventKind;
+use super::json::parse_json;
 
 /// Why some input is not an event.
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +18,12 @@ pub enum ProtocolError {
     /// It doesn't parse.
     #[error("the input is not JSON: {0}")]
     Json(serde_json::Error),
+    /// It holds so many small values that parsing it would take memory out of all proportion.
+    #[error("the input is over the limit of {limit} JSON values, where an array or object counts as four")]
+    TooManyValues {
+        /// The most that an input of its length may hold.
+        limit: usize,
+    },
     /// It is JSON of another kind.
     #[error("the input is not a JSON object")]
     NotAnObject,
@@ -185,14 +192,6 @@ impl<'de> serde::Deserialize<'de> for Event {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::from_value(Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
-}
-
-pub(crate) fn parse_json(input: &[u8]) -> Result<Value, ProtocolError> {
-    let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
-    if input.trim_ascii().is_empty() {
-        return Err(ProtocolError::Empty);
-    }
-    serde_json::from_slice(input).map_err(ProtocolError::Json)
 }
 
 fn name_in<'a>(json: &'a Value, field: &str) -> Result<&'a str, ProtocolError> {

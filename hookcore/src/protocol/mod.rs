@@ -17,6 +17,8 @@
 mod decision;
 mod decode;
 mod event;
+#[doc(hidden)] // Shared with hookcli; not part of the API.
+pub mod json;
 mod kind;
 mod output;
 pub mod payload;
@@ -34,4 +36,4 @@ pub use reply::Reply;
 #[cfg(any(feature = "agents", feature = "engine"))]
 pub(crate) use decision::joined;
 #[cfg(feature = "agents")]
-pub(crate) use event::parse_json;
+pub(crate) use json::parse_json;

@@ -143,7 +143,8 @@ fn decision(answer: bindings::Decision) -> Result<Decision, Fault> {
         bindings::Verdict::Deny => Verdict::Deny,
     };
     if let Some(extra) = answer.extra {
-        decision.extra = serde_json::from_str(&extra).map_err(|error| Fault::Malformed(format!("`extra`: {error}")))?;
+        decision.extra =
+            crate::protocol::json::from_str(&extra).map_err(|error| Fault::Malformed(format!("`extra`: {error}")))?;
     }
     (decision.rule, decision.reason, decision.context) = (answer.rule, answer.reason, answer.context);
     Ok(decision)

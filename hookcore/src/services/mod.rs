@@ -9,6 +9,8 @@ pub mod model;
 #[doc(hidden)] // The same.
 pub mod process;
 pub(crate) mod redact;
+#[doc(hidden)] // The same.
+pub mod shutdown;
 
 /// Why a service gave no answer. No message holds a URL's path or query, a header's value or a key.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

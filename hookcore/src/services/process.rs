@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+use super::shutdown::{self, Running};
 use super::{ServiceError, time_left};
 
 const DEFAULT_OUTPUT_CAP: usize = 1 << 20;
@@ -157,10 +158,12 @@ impl Job {
     /// Runs the program to its end. At the deadline the whole group is killed and its output is dropped.
     pub fn run(self, deadline: Instant) -> Result<Output, ServiceError> {
         time_left(deadline)?;
+        let _running = Running::begin()?;
         let mut child = self.spawn(Stdio::piped)?;
         let grace = self.termination_grace;
         let output = self.attend(child.as_mut(), deadline);
         if output.is_err() {
+            let grace = if shutdown::check().is_err() { Some(shutdown::GRACE) } else { grace };
             grace.into_iter().for_each(|grace| terminate(child.as_ref(), grace));
             child.start_kill().ok();
             // Reaped aside, since a process stuck in the kernel ignores even SIGKILL.
@@ -209,7 +212,19 @@ impl Job {
         let (open, streams) = mpsc::channel::<()>();
         let stdout = Capture::start(child.stdout().take(), self.output_cap, self.on_first_line, open.clone())?;
         let stderr = Capture::start(child.stderr().take(), self.output_cap, None, open)?;
-        let closed_within = |time| streams.recv_timeout(time) == Err(RecvTimeoutError::Disconnected);
+        let closed_within = |time: Duration| {
+            let started = Instant::now();
+            loop {
+                let left = time.saturating_sub(started.elapsed());
+                if streams.recv_timeout(left.min(LONGEST_POLL)) == Err(RecvTimeoutError::Disconnected) {
+                    return Ok(true);
+                }
+                shutdown::check()?;
+                if left <= LONGEST_POLL {
+                    return Ok::<_, ServiceError>(false);
+                }
+            }
+        };
 
         let mut closed = false;
         let mut pause = Duration::from_micros(50);
@@ -221,20 +236,21 @@ impl Job {
             if self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed)) {
                 return Err(ServiceError::TimedOut);
             }
+            shutdown::check()?;
             if closed {
                 thread::sleep(pause.min(time_left(deadline)?));
                 pause = (pause * 2).min(LONGEST_POLL);
             } else {
-                closed = closed_within(LONGEST_POLL.min(time_left(deadline)?));
+                closed = closed_within(LONGEST_POLL.min(time_left(deadline)?))?;
             }
         };
         let mut left_open = false;
         if self.kill_leftovers {
             child.start_kill().ok();
-            closed_within(DRAIN_TIME.min(time_left(deadline)?));
+            closed_within(DRAIN_TIME.min(time_left(deadline)?))?;
         } else if let Some(grace) = self.output_grace {
-            left_open = !closed_within(grace);
-        } else if !closed_within(time_left(deadline)?) {
+            left_open = !closed_within(grace)?;
+        } else if !closed_within(time_left(deadline)?)? {
             return Err(ServiceError::TimedOut);
         }
         let ((stdout, cut_out), (stderr, cut_err)) = (stdout.finish(), stderr.finish());

@@ -31,12 +31,25 @@ fn staged(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     Ok(file)
 }
 
+/// Puts a folder's new entries on the disk. Windows has no such call, and its file system journals them.
+pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { fs::File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// Whether a file could be written in this folder, once it exists. Leaves nothing behind.
+pub(crate) fn check_room(folder: &Path) -> io::Result<()> {
+    let nearest = folder.ancestors().find(|folder| folder.symlink_metadata().is_ok()).unwrap_or(Path::new("."));
+    let mut file = tempfile::tempfile_in(nearest)?;
+    file.write_all(&[b' '; 4096])?;
+    file.sync_data()
+}
+
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Options under which a newly created file gets mode 0600.
-pub(crate) fn private_options() -> OpenOptions {
+pub fn private_options() -> OpenOptions {
     #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = OpenOptions::new();
     #[cfg(unix)]

@@ -30,6 +30,21 @@ pub(crate) fn open(path: &Path, migrations: &[&str], busy_timeout: Duration) -> 
     Ok(connection)
 }
 
+/// Finds what would keep a database from being read or written. One that doesn't exist yet is not created.
+pub(crate) fn check(path: &Path, migrations: &[&str], busy_timeout: Duration) -> Result<(), StoreError> {
+    if path.try_exists().map_err(StoreError::at(path))? {
+        let connection = open(path, migrations, busy_timeout)?;
+        let found = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
+        let found = found.map_err(error_at(path))?;
+        if found != "ok" {
+            return Err(StoreError::Backend(format!("the database {} is damaged: {found}", path.display())));
+        }
+        let rewrite = format!("BEGIN IMMEDIATE; PRAGMA user_version = {}; ROLLBACK", migrations.len());
+        connection.execute_batch(&rewrite).map_err(error_at(path))?;
+    }
+    files::check_room(files::folder_of(path)).map_err(StoreError::at(path))
+}
+
 /// For `map_err`: names the file in a SQLite error.
 pub(crate) fn error_at(path: &Path) -> impl Fn(rusqlite::Error) -> StoreError + '_ {
     move |error| StoreError::Backend(format!("cannot use the database {}: {error}", path.display()))

@@ -7,6 +7,9 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
 use super::{StoreError, sqlite};
 
+/// The database, in the data folder.
+pub(crate) const FILE: &str = "state.db";
+
 /// The most that one [`Shelf`] may hold, keys included.
 pub(crate) const SHELF_BYTES: i64 = 1 << 20;
 
@@ -17,6 +20,18 @@ const MIGRATIONS: [&str; 1] = ["
     );
     CREATE INDEX session_age ON state (written) WHERE session <> '';
 "];
+
+/// Goes by a write from at least a day ago, so that a clock which has just leapt ahead deletes nothing.
+const FORGET_OLD_SESSIONS: &str = "
+    DELETE FROM state WHERE session <> '' AND written < (
+        SELECT max(written) - 29 * 86400 FROM state WHERE session <> '' AND written < unixepoch('now', '-1 day')
+    )
+";
+
+/// Finds what would keep policies from using the database.
+pub(crate) fn check(database: &Path) -> Result<(), StoreError> {
+    sqlite::check(database, &MIGRATIONS, Duration::from_secs(5))
+}
 
 /// One policy's keys for one session, or its lasting keys.
 pub(crate) struct Shelf<'a> {
@@ -58,8 +73,7 @@ impl Shelf<'_> {
                 return Ok(Update::Declined);
             }
             let (owner, session) = (self.owner, self.session_column());
-            transaction
-                .execute_batch("DELETE FROM state WHERE session <> '' AND written < unixepoch('now', '-30 days')")?;
+            transaction.execute_batch(FORGET_OLD_SESSIONS)?;
             transaction.execute(
                 "DELETE FROM state WHERE owner = ? AND session = ? AND key = ?",
                 params![owner, session, key],

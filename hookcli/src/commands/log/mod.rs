@@ -101,6 +101,7 @@ fn describe(out: &mut impl Write, record: &Record) -> std::io::Result<()> {
     let mut details: Vec<_> = record.policies.iter().filter_map(objection).collect();
     let by = record.by.as_ref().map(|by| format!(" by {by}")).unwrap_or_default();
     match &record.approval {
+        Some(request) if record.event == "void" => details.push(format!("request {}", request.id)),
         Some(request) if request.state == "used" => details.push(format!("request {} used, approved{by}", request.id)),
         Some(request) => details.push(format!("request {} {}{by}", request.id, request.state)),
         None if by.is_empty() => {}

@@ -62,7 +62,7 @@ impl Transcript {
         for (index, line) in BufReader::new(File::open(path)?).split(b'\n').enumerate() {
             let line = line?;
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-            match serde_json::from_slice(line) {
+            match hookcore::protocol::json::from_slice(line) {
                 Ok(row) => transcript.add(&row, path, index + 1),
                 Err(_) => transcript.unreadable_lines += usize::from(!line.is_empty()),
             }

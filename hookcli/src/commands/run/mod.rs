@@ -1,29 +1,35 @@
 //! `hookcli run`: the hook.
 //!
-//! It always ends by giving exactly one reply. A panic, unreadable input and its own deadline all end as a
-//! refusal, since most agents let an action through when a hook crashes or times out.
+//! It always ends by giving exactly one reply. A panic, unreadable input, a signal and its own deadline all end as a
+//! logged refusal, since most agents let an action through when a hook crashes or times out.
 
 mod fatal_signals;
 
 use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, anyhow, bail};
 use hookcore::agents::{self, Agent};
 use hookcore::protocol::Role;
+use hookcore::services::shutdown;
 use hookcore::{Event, EventKind, Options, Reply};
 
-use crate::canary;
 use crate::context::Context;
-use crate::input::read_event;
+use crate::input::read_event_into;
+use crate::refusal::{self, Unjudged};
 use crate::wiring::restore;
+use crate::{canary, signals};
 
 /// For a hook that was registered by hand, without `--timeout`: the shortest default of any agent on a gate,
 /// and Claude Code's default elsewhere.
 pub const ASSUMED_GATE_TIMEOUT: Duration = Duration::from_secs(30);
 const ASSUMED_OTHER_TIMEOUT: Duration = Duration::from_secs(600);
+/// The longest that a refusal waits for its record.
+const LOGGING_TIME: Duration = Duration::from_secs(6);
+/// The longest that the hook lives on once it is told to stop.
+const STOPPING_TIME: Duration = Duration::from_secs(8);
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct Args {
@@ -56,17 +62,19 @@ fn seconds(text: &str) -> anyhow::Result<Duration> {
     Ok(timeout.min(Duration::from_secs(24 * 60 * 60)))
 }
 
-/// What is known once the event has been read.
+/// What is known once the input has been read.
 struct Caller {
-    agent: Agent,
-    event: String,
+    sent: Unjudged,
     timeout: Duration,
 }
 
 static CALLER: OnceLock<Caller> = OnceLock::new();
+/// When the hook began, and with which folders.
+static BEGUN: OnceLock<(Instant, Context)> = OnceLock::new();
 
 pub fn run(args: &Args, context: &Context) -> ! {
     let started = Instant::now();
+    BEGUN.get_or_init(|| (started, context.clone()));
     if let Some(event) = &args.event {
         note_role(event);
     }
@@ -75,7 +83,7 @@ pub fn run(args: &Args, context: &Context) -> ! {
     static PANIC: OnceLock<String> = OnceLock::new();
     panic::set_hook(Box::new(|panic| drop(PANIC.set(panic.to_string()))));
     match panic::catch_unwind(AssertUnwindSafe(|| judge(args, context, started))) {
-        Ok(Ok(reply)) => finish(&reply),
+        Ok(Ok(reply)) => finish(sole_replier(), &reply),
         Ok(Err(error)) => refuse(args, &error),
         Err(_) => refuse(args, &anyhow!("it {}", PANIC.get().map_or("panicked", String::as_str))),
     }
@@ -89,17 +97,21 @@ fn judge(args: &Args, context: &Context, started: Instant) -> anyhow::Result<Rep
     let watched = args.clone();
     let watchdog = std::thread::Builder::new().stack_size(256 << 10).spawn(move || watch(&watched, started));
     watchdog.context("it could not start a thread")?;
+    let stopped = args.clone();
+    signals::on_stop(move |_| stop(stopped)).context("it could not watch signals")?;
     if io::stdin().is_terminal() {
         bail!("it expects an event on standard input; to try a command, use `hookcli check 'COMMAND'`");
     }
 
-    let input = read_event(io::stdin().lock())?;
-    let decoded = args.agent.decode(&input, args.event.as_deref());
-    let mut event = decoded.inspect_err(|_| identify(args, &input)).context("its input can't be read")?;
+    let mut input = Vec::new();
+    let decoded = read_event_into(io::stdin().lock(), &mut input)
+        .and_then(|()| args.agent.decode(&input, args.event.as_deref()).context("its input can't be read"));
+    let mut event = decoded.inspect_err(|_| identify(args, &input))?;
     drop(input);
     agents::read_hints(&mut event, |name| hint(args, name));
+    let event = Arc::new(event);
     let caller = CALLER.get_or_init(|| caller(args, &event));
-    note_role(&caller.event);
+    note_role(event.name());
 
     let mut options = Options::default();
     // Earlier than the watchdog, so that the reply can name the policy that was slow.
@@ -121,10 +133,8 @@ fn judge(args: &Args, context: &Context, started: Instant) -> anyhow::Result<Rep
 
 /// Notes as much as an invalid payload tells, so that it is refused in a form that its sender obeys.
 fn identify(args: &Args, input: &[u8]) {
-    let (agent, named) = args.agent.identify(input);
-    if let Some(event) = named.or_else(|| args.event.clone()) {
-        CALLER.get_or_init(|| Caller { agent, event, timeout: args.timeout.unwrap_or(ASSUMED_GATE_TIMEOUT) });
-    }
+    let sent = Unjudged::input(input, args.agent, args.event.as_deref());
+    CALLER.get_or_init(|| Caller { sent, timeout: args.timeout.unwrap_or(ASSUMED_GATE_TIMEOUT) });
 }
 
 fn hint(args: &Args, name: &str) -> Option<String> {
@@ -135,9 +145,9 @@ fn hint(args: &Args, name: &str) -> Option<String> {
     }
 }
 
-fn caller(args: &Args, event: &Event) -> Caller {
+fn caller(args: &Args, event: &Arc<Event>) -> Caller {
     let assumed = if event.kind().role() == Role::Gate { ASSUMED_GATE_TIMEOUT } else { ASSUMED_OTHER_TIMEOUT };
-    Caller { agent: Agent::of(event), event: event.name().to_owned(), timeout: args.timeout.unwrap_or(assumed) }
+    Caller { sent: Unjudged::event(event), timeout: args.timeout.unwrap_or(assumed) }
 }
 
 /// Leaves a tenth of the time, up to two seconds, for starting the process and answering.
@@ -145,10 +155,14 @@ fn before(timeout: Duration) -> Duration {
     timeout.saturating_sub((timeout / 10).min(Duration::from_secs(2)))
 }
 
+fn timeout(args: &Args) -> Duration {
+    CALLER.get().map(|caller| caller.timeout).or(args.timeout).unwrap_or(ASSUMED_GATE_TIMEOUT)
+}
+
 /// Covers what no policy's deadline does: input that never ends, compiling, a file system that hangs.
 fn watch(args: &Args, started: Instant) {
     loop {
-        let timeout = CALLER.get().map(|caller| caller.timeout).or(args.timeout).unwrap_or(ASSUMED_GATE_TIMEOUT);
+        let timeout = timeout(args);
         match before(timeout).checked_sub(started.elapsed()) {
             Some(left) => std::thread::sleep(left),
             None => refuse(args, &anyhow!("it had not finished within its timeout of {timeout:?}")),
@@ -156,17 +170,35 @@ fn watch(args: &Args, started: Instant) {
     }
 }
 
-pub fn refuse(args: &Args, error: &anyhow::Error) -> ! {
-    let message = format!("hookcli could not judge this, because {error:#}. `hookcli doctor` checks the setup.");
-    let caller = CALLER.get().map(|caller| (caller.agent, Some(caller.event.as_str())));
-    let (agent, event) = caller.unwrap_or((args.agent, args.event.as_deref()));
-    finish(&agent.refuse(event, &message))
+/// Ends even if the answer can't go out, because nobody reads it.
+fn stop(args: Args) {
+    refusal::within(STOPPING_TIME, move || refuse(&args, &anyhow!("it was told to stop")));
+    std::process::exit(if fatal_signals::is_on_a_gate() { 2 } else { 1 })
 }
 
-fn finish(reply: &Reply) -> ! {
-    // Never released: a second reply would void the first.
+pub fn refuse(args: &Args, error: &anyhow::Error) -> ! {
+    let message = format!("hookcli could not judge this, because {error:#}. `hookcli doctor` checks the setup.");
+    let replier = sole_replier();
+    shutdown::end_jobs();
+    let unread = || Unjudged::input(b"", args.agent, args.event.as_deref());
+    let sent = CALLER.get().map_or_else(unread, |caller| caller.sent.clone());
+    let reply = sent.reply(&message);
+    if let Some((started, context)) = BEGUN.get() {
+        // Half of the time that was kept for answering.
+        let due = (before(timeout(args)) + timeout(args)) / 2;
+        let log = move || drop(context.host_builder().build_lazy().log_refusal(sent.into_record(), &message));
+        refusal::within(due.saturating_sub(started.elapsed()).min(LOGGING_TIME), log);
+    }
+    finish(replier, &reply)
+}
+
+/// Never released: a second reply would void the first.
+fn sole_replier() -> MutexGuard<'static, ()> {
     static REPLYING: Mutex<()> = Mutex::new(());
-    let _only_one = REPLYING.lock().unwrap_or_else(PoisonError::into_inner);
+    REPLYING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn finish(_replier: MutexGuard<'static, ()>, reply: &Reply) -> ! {
     let mut stdout = io::stdout();
     let delivered = stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush());
     io::stderr().write_all(reply.stderr.as_bytes()).ok();

@@ -8,7 +8,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use hookcore::Oversight;
-use hookcore::protocol::Verdict;
+use hookcore::protocol::{Verdict, json};
 use hookcore::store::StoreError;
 use hookcore::store::approvals::{Answer, Query, Request, Ruling};
 use hookcore::store::audit::{AuditLog, Record};
@@ -17,6 +17,7 @@ use serde::de::DeserializeOwned;
 
 use super::Server;
 use super::access::{Refusal, admit};
+use super::connections::SENDING_TIME;
 use super::tokens::Scope;
 
 const BODY_LIMIT: usize = 4 << 20;
@@ -49,6 +50,9 @@ struct Listing {
 #[serde(deny_unknown_fields)]
 struct Why {
     reason: Option<String>,
+    /// Whether a denial should leave an approval standing, which its sender has not seen.
+    #[serde(default)]
+    if_pending: bool,
 }
 
 async fn consult(State(server): Shared, headers: HeaderMap, body: Body) -> Reply<Answer> {
@@ -77,10 +81,9 @@ async fn decide(
 ) -> Reply<Request> {
     let by = admit(&server, &headers, Scope::Approve)?;
     let why: Why = read(body).await?.unwrap_or_default();
-    with_oversight(server, move |oversight| {
-        Ok(crate::person::warn(oversight.decide(&id, &Ruling::new(approve, &by, why.reason.as_deref()))?))
-    })
-    .await
+    let mut ruling = Ruling::new(approve, &by, why.reason.as_deref());
+    ruling.if_pending = why.if_pending;
+    with_oversight(server, move |oversight| Ok(crate::person::warn(oversight.decide(&id, &ruling)?))).await
 }
 
 /// The latest objections and approvals in this server's own log, newest first.
@@ -88,7 +91,8 @@ async fn decisions(State(server): Shared, headers: HeaderMap) -> Reply<Vec<Recor
     admit(&server, &headers, Scope::Approve)?;
     let log = AuditLog::in_data_dir(&server.data_dir);
     let is_notable = |record: &Record| {
-        record.verdict != Some(Verdict::Abstain)
+        record.verdict > Some(Verdict::Abstain)
+            || record.by.is_some()
             || record.policies.iter().any(|policy| policy.verdict >= Some(Verdict::Ask))
     };
     with_oversight(server, move |_| {
@@ -105,8 +109,10 @@ async fn decisions(State(server): Shared, headers: HeaderMap) -> Reply<Vec<Recor
 /// Read only once the token is accepted, so that a stranger can't make us hold a body.
 async fn read<T: DeserializeOwned>(body: Body) -> Result<Option<T>, Refusal> {
     let too_large = |_| Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 4 MiB, or was cut short");
-    let bytes = axum::body::to_bytes(body, BODY_LIMIT).await.map_err(too_large)?;
-    let parsed = (!bytes.is_empty()).then(|| serde_json::from_slice(&bytes)).transpose();
+    let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time");
+    let bytes = tokio::time::timeout(SENDING_TIME, axum::body::to_bytes(body, BODY_LIMIT)).await;
+    let bytes = bytes.map_err(too_slow)?.map_err(too_large)?;
+    let parsed = (!bytes.is_empty()).then(|| json::from_slice(&bytes)).transpose();
     parsed.map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, format!("the body is not understood: {error}")))
 }
 

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod connections;
 mod hook;
 mod page;
 mod tokens;
@@ -19,6 +20,7 @@ use hookcore::store::approvals;
 use hookcore::{BuildError, Host, HostBuilder, Oversight};
 use serde_json::json;
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 
 use self::tokens::{Scope, Tokens};
 use self::watched::Watched;
@@ -59,6 +61,8 @@ struct Server {
     host: Watched<Arc<Host>>,
     tokens: Watched<Result<Arc<Tokens>, String>>,
     data_dir: PathBuf,
+    /// Set when the server is stopping, and can wait no longer for what is under way.
+    out_of_time: watch::Sender<bool>,
 }
 
 impl Server {
@@ -91,16 +95,18 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     builder.clone().pooled(false).build()?.oversight(None)?.approvals()?.list(false)?;
 
     let file = tokens_file.clone();
-    let server = Server {
+    let server = Arc::new(Server {
         host: watch_config(builder, context),
         tokens: Watched::new(vec![file.clone()], move || {
             let tokens = Tokens::load(&file).map(Arc::new).map_err(|error| format!("{error:#}"));
             (tokens.inspect_err(|error| warn(error)), Vec::new())
         }),
         data_dir: context.dirs.data.clone(),
-    };
-    let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    runtime.max_blocking_threads(WORKERS).enable_all().build()?.block_on(async {
+        out_of_time: watch::Sender::new(false),
+    });
+    let runtime = tokio::runtime::Builder::new_multi_thread().max_blocking_threads(WORKERS).enable_all().build()?;
+    let served = runtime.block_on(async {
+        let stop = connections::told_to_stop()?;
         let listener =
             TcpListener::bind(&args.listen).await.with_context(|| format!("cannot listen on {}", args.listen))?;
         greet(listener.local_addr()?, &server, context)?;
@@ -111,9 +117,12 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
             .fallback(hook::misdirected)
             .method_not_allowed_fallback(hook::misdirected)
             .layer(axum::middleware::map_response(page::protect));
-        axum::serve(listener, routes.with_state(Arc::new(server))).with_graceful_shutdown(told_to_stop()).await?;
+        connections::serve(listener, routes.with_state(Arc::clone(&server)), stop, &server.out_of_time).await;
         Ok(ExitCode::SUCCESS)
-    })
+    });
+    // Dropping it would wait for every policy that is still at work.
+    runtime.shutdown_background();
+    served
 }
 
 /// The host watches projects' config itself. A broken config blocks tool calls until it is mended, as it does in `run`.
@@ -149,12 +158,4 @@ fn greet(address: SocketAddr, server: &Server, context: &Context) -> anyhow::Res
 
 fn warn(message: &str) {
     writeln!(std::io::stderr(), "hookcli: warning: {}", text(message)).ok();
-}
-
-async fn told_to_stop() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! { _ = terminate.recv() => (), _ = tokio::signal::ctrl_c() => () };
-    }
-    tokio::signal::ctrl_c().await.ok();
 }

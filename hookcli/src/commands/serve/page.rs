@@ -11,10 +11,15 @@ const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src '
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let file =
         |kind: &'static str, text: &'static str| get(move || async move { ([(header::CONTENT_TYPE, kind)], text) });
+    let script = |text| file("text/javascript; charset=utf-8", text);
     Router::new()
         .route("/", file("text/html; charset=utf-8", include_str!("page/index.html")))
         .route("/page.css", file("text/css; charset=utf-8", include_str!("page/page.css")))
-        .route("/page.js", file("text/javascript; charset=utf-8", include_str!("page/page.js")))
+        .route("/page.js", script(include_str!("page/page.js")))
+        .route("/api.js", script(include_str!("page/api.js")))
+        .route("/call.js", script(include_str!("page/call.js")))
+        .route("/dom.js", script(include_str!("page/dom.js")))
+        .route("/history.js", script(include_str!("page/history.js")))
 }
 
 /// Keeps other sites from framing or embedding any response, and caches from keeping one.

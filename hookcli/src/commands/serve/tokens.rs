@@ -1,5 +1,6 @@
 //! Who may do what: named tokens in a private file, each with one scope.
 
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -95,6 +96,10 @@ impl Tokens {
 
     /// The token of this name, which is added if it is new and `scope` is given.
     pub fn get_or_add(path: &Path, name: &str, scope: Option<Scope>) -> anyhow::Result<Token> {
+        // The file is replaced whole, so two that added at once would each drop the other's token.
+        let is_new = scope.is_some() && Self::load(path)?.named(name).is_none();
+        let path = &path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+        let _turn = is_new.then(|| lock_beside(path)).transpose()?;
         let tokens = Self::load(path)?;
         match (tokens.named(name), scope) {
             (Some(token), Some(scope)) if token.scope != scope => {
@@ -125,6 +130,12 @@ impl Tokens {
         let given = Sha256::digest(secret);
         self.token.iter().find(|token| Sha256::digest(&token.secret).as_slice().ct_eq(given.as_slice()).into())
     }
+}
+
+fn lock_beside(path: &Path) -> anyhow::Result<File> {
+    let path = path.with_added_extension("lock");
+    let file = files::private_options().write(true).create(true).truncate(false).open(&path);
+    file.and_then(|file| file.lock().map(|()| file)).with_context(|| format!("cannot lock {}", path.display()))
 }
 
 fn read(path: &Path) -> anyhow::Result<String> {

@@ -68,7 +68,7 @@ impl Answer {
         let decision = self.decision(kind)?;
         let Self::Printed(Reply { stdout, .. }) = self else { return Ok(decision) };
         let stdout = stdout.trim().trim_start_matches('\u{feff}');
-        let fault = match serde_json::from_str::<Value>(stdout) {
+        let fault = match crate::protocol::json::from_str::<Value>(stdout) {
             _ if decision.verdict == Verdict::Deny || kind.role() == Role::Observer => None,
             Ok(Value::Object(fields)) => fields
                 .contains_key("permissionDecision")

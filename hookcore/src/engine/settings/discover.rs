@@ -99,5 +99,5 @@ fn is_drop_in(path: &Path) -> bool {
 
 /// Null for a file that is missing or broken, which to the client also means no plugin.
 fn read_json(path: &Path) -> Value {
-    text::read(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    text::read(path).ok().and_then(|text| crate::protocol::json::from_str(&text).ok()).unwrap_or_default()
 }

@@ -100,7 +100,7 @@ impl SettingsFile {
     /// Reads settings from text. `path` only names them.
     pub fn parse(source: Source, path: impl Into<PathBuf>, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
-        match serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }) {
+        match crate::protocol::json::from_str(if text.trim().is_empty() { "{}" } else { text }) {
             Ok(json) => Self::from_json(source, path.into(), json),
             Err(error) => Self::invalid(source, path.into(), format!("the file is not strict JSON: {error}")),
         }

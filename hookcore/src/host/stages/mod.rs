@@ -22,6 +22,7 @@ mod repeat;
 mod save;
 mod settle;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use self::judge::Hearing;
@@ -52,7 +53,11 @@ impl<'a> Case<'a> {
     /// The outcome after a crash. It passes as few stages as it can, since any of them may be what crashed.
     pub(super) fn give_up(self, failure: Failure) -> Outcome {
         let hearing = Hearing { problems: vec![failure], ..Hearing::default() };
-        deliver::outcome(self.event(), hearing.merge(self).into_draft())
+        let mut draft = hearing.merge(self).into_draft();
+        if !self.options.dry_run {
+            catch_unwind(AssertUnwindSafe(|| record::log(self.oversight(), self.event(), &mut draft))).ok();
+        }
+        deliver::outcome(self.event(), draft)
     }
 
     fn event(self) -> &'a Event {

@@ -58,7 +58,7 @@ fn update(
 
 fn on_shelf<T>(call: &Use, scope: Scope, act: impl FnOnce(&Shelf) -> Attempt<T>) -> Attempt<T> {
     act(&Shelf {
-        database: &call.data_dir()?.join("state.db"),
+        database: &call.data_dir()?.join(crate::store::state::FILE),
         owner: &call.permissions.identity,
         session: (scope == Scope::Session).then(|| call.subject.event.session_id()),
         patience: time_left(call.deadline)?.min(LONGEST_WAIT),

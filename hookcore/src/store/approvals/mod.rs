@@ -36,6 +36,7 @@ pub use call::{Call, Kind};
 pub use request::{Request, Ruling, State};
 
 use super::StoreError;
+use crate::protocol::Event;
 
 /// How long any one operation may wait for a lock or a server.
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -54,6 +55,13 @@ pub trait ApprovalStore: Send + Sync {
 
     /// Up to 500 pending requests, or requests in any state: held calls before blocked ones, and newest first.
     fn list(&self, all: bool) -> Result<Vec<Request>, StoreError>;
+
+    /// Finds what would keep a hook from using the store, such as damage or a wrong token. It changes no request.
+    fn check(&self) -> Result<(), StoreError> {
+        let nothing = Event::from_value(serde_json::json!({ "hook_event_name": "Check" }));
+        let call = Call::of(&nothing.map_err(|error| StoreError::Backend(error.to_string()))?, Kind::Held);
+        self.consult(&Query { open: false, spend: false, ..Query::new(call, Duration::ZERO) }).map(drop)
+    }
 }
 
 /// What a hook asks the store.

@@ -59,7 +59,12 @@ impl ApprovalStore for Remote {
 
     fn decide(&self, id: &str, ruling: &Ruling) -> Result<Request, StoreError> {
         let path = format!("/{}/{}", segment(id)?, if ruling.approve { "approve" } else { "deny" });
-        self.send(&path, Some(json!({ "reason": ruling.note })), Some(id))
+        // An older server refuses a key that it doesn't know.
+        let body = match ruling.if_pending {
+            true => json!({ "reason": ruling.note, "if_pending": true }),
+            false => json!({ "reason": ruling.note }),
+        };
+        self.send(&path, Some(body), Some(id))
     }
 
     fn get(&self, id: &str) -> Result<Request, StoreError> {

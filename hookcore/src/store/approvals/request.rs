@@ -5,8 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Call;
-use crate::store::Time;
 use crate::store::audit::{ApprovalNote, Record};
+use crate::store::{StoreError, Time};
 
 /// Where a request stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +77,17 @@ impl Request {
         record
     }
 
+    /// The error for a ruling that comes too late.
+    pub(crate) fn settled(&self) -> StoreError {
+        let Self { id, state, expires, .. } = self;
+        let by = self.by.as_deref().unwrap_or("someone");
+        StoreError::Settled(match state {
+            State::Expired => format!("request {id} expired at {expires}; the next attempt opens a new one"),
+            State::Used => format!("request {id} was already approved by {by}, and used"),
+            _ => format!("request {id} was already {state} by {by}"),
+        })
+    }
+
     pub(crate) fn audit_note(&self) -> ApprovalNote {
         ApprovalNote { id: self.id.clone(), state: self.state.to_string() }
     }
@@ -92,12 +103,24 @@ pub struct Ruling {
     pub by: String,
     /// Why.
     pub note: Option<String>,
+    /// Whether it holds only for a request that nobody has decided. Default: false, so a denial withdraws an approval.
+    pub if_pending: bool,
 }
 
 impl Ruling {
     /// A decision by this person. A blank note is none.
     pub fn new(approve: bool, by: &str, note: Option<&str>) -> Self {
         let note = note.map(str::trim).filter(|note| !note.is_empty());
-        Self { approve, by: by.to_owned(), note: note.map(str::to_owned) }
+        Self { approve, by: by.to_owned(), note: note.map(str::to_owned), if_pending: false }
+    }
+
+    /// The state that it gives a request.
+    pub(crate) fn state(&self) -> State {
+        if self.approve { State::Approved } else { State::Denied }
+    }
+
+    /// Whether it can overrule an approval that is not spent yet.
+    pub(crate) fn withdraws(&self) -> bool {
+        !self.approve && !self.if_pending
     }
 }

@@ -29,7 +29,8 @@ pub(super) const MIGRATIONS: &[&str] = &["
 const COLUMNS: &str = "id, state, created, expires, decided_by, note, call_json";
 const LONGEST_LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 /// How long a request can still be looked up after it expires. The audit log is the lasting record.
-const HISTORY: Duration = Duration::from_secs(7 * 24 * 3600);
+const HISTORY_MS: i64 = 7 * DAY_MS;
+const DAY_MS: i64 = 24 * 3600 * 1000;
 /// A query goes round again only when another has just changed its request.
 const ATTEMPTS: usize = 100;
 
@@ -45,6 +46,11 @@ pub(super) type Row = (String, String, i64, i64, Option<String>, Option<String>,
 pub(super) trait Database: Send + Sync {
     /// Runs one statement with parameters `$1`, `$2`, … that returns [`COLUMNS`] or nothing.
     fn rows(&self, statement: &str, params: Vec<Param>) -> Result<Vec<Row>, StoreError>;
+
+    /// Finds trouble that a query would not meet at once.
+    fn check(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
 }
 
 pub(super) struct SqlStore<D>(pub D);
@@ -68,8 +74,12 @@ impl<D: Database> SqlStore<D> {
     }
 
     fn open(&self, query: &Query, key: &str, now: Time) -> Result<Option<Request>, StoreError> {
-        let forget_before = Param::Number(now.millis() - HISTORY.as_millis() as i64);
-        self.0.rows("DELETE FROM hookcli_approvals WHERE expires < $1", vec![forget_before])?;
+        // By a request from at least a day ago, so that a clock which has just leapt ahead deletes nothing.
+        self.0.rows(
+            "DELETE FROM hookcli_approvals
+             WHERE expires < (SELECT MAX(created) FROM hookcli_approvals WHERE created < $1) - $2",
+            vec![Param::Number(now.millis() - DAY_MS), Param::Number(HISTORY_MS)],
+        )?;
         let expires = now.plus(Duration::from_millis(query.lifetime_ms).min(LONGEST_LIFETIME));
         let call = serde_json::to_string(&query.call).map_err(|error| StoreError::Backend(error.to_string()))?;
         self.change(
@@ -120,8 +130,7 @@ impl<D: Database> ApprovalStore for SqlStore<D> {
 
     fn decide(&self, id: &str, ruling: &Ruling) -> Result<Request, StoreError> {
         let now = Time::now();
-        let (state, from) =
-            if ruling.approve { ("approved", "'pending'") } else { ("denied", "'pending', 'approved'") };
+        let (state, from) = (ruling.state(), if ruling.withdraws() { "'pending', 'approved'" } else { "'pending'" });
         let decide = format!(
             "UPDATE hookcli_approvals SET state = '{state}', decided_by = $2, note = $3, expires = $4 + lifetime
              WHERE id = $1 AND state IN ({from}) AND expires > $4 AND live IS NOT NULL"
@@ -129,7 +138,7 @@ impl<D: Database> ApprovalStore for SqlStore<D> {
         let note = ruling.note.as_deref().map_or(Param::Text(None), |note| text(&clip(note, 2000)));
         match self.change(&decide, vec![text(id), text(&ruling.by), note, time(now)], now)? {
             Some(request) => Ok(request),
-            None => Err(StoreError::Settled(why_settled(&self.get(id)?))),
+            None => Err(self.get(id)?.settled()),
         }
     }
 
@@ -146,6 +155,11 @@ impl<D: Database> ApprovalStore for SqlStore<D> {
             format!("SELECT {COLUMNS} FROM hookcli_approvals {filter} ORDER BY held DESC, created DESC LIMIT 500");
         self.requests(&list, params, now)
     }
+
+    fn check(&self) -> Result<(), StoreError> {
+        self.0.check()?;
+        self.list(true).map(drop)
+    }
 }
 
 fn decode((id, state, created, expires, by, note, call): Row, now: Time) -> Result<Request, StoreError> {
@@ -159,20 +173,34 @@ fn decode((id, state, created, expires, by, note, call): Row, now: Time) -> Resu
     Ok(Request { id, state, call, created: Time::from_millis(created), expires, by, note })
 }
 
-fn why_settled(request: &Request) -> String {
-    let Request { id, state, expires, .. } = request;
-    let by = request.by.as_deref().unwrap_or("someone");
-    match state {
-        State::Expired => format!("request {id} expired at {expires}; the next attempt opens a new one"),
-        State::Used => format!("request {id} was already approved by {by}, and used"),
-        _ => format!("request {id} was already {state} by {by}"),
-    }
-}
-
 /// Fifty random bits, with no letter that is easily misread.
 fn new_id() -> Result<String, StoreError> {
     const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
     let mut bytes = [0; 10];
     getrandom::fill(&mut bytes).map_err(|error| StoreError::Backend(format!("cannot make an id: {error}")))?;
     Ok(bytes.iter().filter_map(|byte| ALPHABET.get(usize::from(byte % 32))).map(|byte| char::from(*byte)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Call;
+    use super::super::sqlite::Sqlite;
+    use super::*;
+    use crate::protocol::Event;
+
+    #[test]
+    fn old_requests_are_forgotten_but_not_on_a_leap_of_the_clock() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = SqlStore(Sqlite::new(folder.path().join("approvals.db")));
+        let event = Event::from_value(serde_json::json!({"hook_event_name": "Stop"})).unwrap();
+        let query = Query::new(Call::of(&event, Kind::Held), Duration::from_secs(3600));
+        let open_on = |day: i64, key| store.open(&query, key, Time::from_millis(day * DAY_MS)).unwrap().unwrap().id;
+        let first = open_on(1, "first");
+        for (day, key) in [(401, "ahead"), (401, "still ahead"), (10, "later")] {
+            open_on(day, key);
+            assert!(store.get(&first).is_ok(), "{key}");
+        }
+        open_on(12, "later still");
+        assert!(matches!(store.get(&first), Err(StoreError::NoSuchRequest(_))));
+    }
 }

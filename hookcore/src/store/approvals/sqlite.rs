@@ -38,4 +38,8 @@ impl Database for Sqlite {
         };
         run().map_err(sqlite::error_at(&self.path))
     }
+
+    fn check(&self) -> Result<(), StoreError> {
+        sqlite::check(&self.path, MIGRATIONS, PATIENCE)
+    }
 }

@@ -5,6 +5,8 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::Pruned;
+
 const HASH_KEY: &str = r#","hash":""#;
 
 /// A record's place in the chain. The default comes before the first record.
@@ -24,6 +26,7 @@ pub(super) struct Seal {
     /// The head file was gone when this was written, so a cut before it would leave no other trace.
     #[serde(default)]
     pub head_lost: bool,
+    pub pruned: Option<Pruned>,
 }
 
 /// Turns a record's JSON object into the line that follows `previous`.

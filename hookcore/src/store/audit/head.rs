@@ -13,7 +13,7 @@ use crate::store::{StoreError, Time, files};
 
 /// One write of a fixed size within a sector: a kill can't tear it, and a full disk needn't find room for it.
 const SIZE: usize = 512;
-/// A writer holds the lock for microseconds, so only a stopped process makes anyone wait this long.
+/// A writer holds the lock for one write, so only a stopped process makes anyone wait this long.
 pub(super) const LOCK_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +83,10 @@ impl HeadFile {
             self.file.write_all(&bytes)
         };
         write().map_err(StoreError::at(&self.path))
+    }
+
+    pub fn sync(&self) -> Result<(), StoreError> {
+        self.file.sync_data().map_err(StoreError::at(&self.path))
     }
 }
 

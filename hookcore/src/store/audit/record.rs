@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::protocol::{Event, Verdict};
+use crate::protocol::{Event, Verdict, json};
 use crate::store::Time;
 use crate::store::redact::{clip, redact};
 
@@ -21,7 +21,8 @@ pub struct Record {
     pub id: String,
     /// When it was decided.
     pub time: Time,
-    /// The hook event's name, or `approve`, `deny`, `pause` or `unpause` for a person's act.
+    /// The hook event's name, `approve`, `deny`, `pause` or `unpause` for a person's act, or the log's own `spend`,
+    /// `void` or `prune`.
     pub event: String,
     /// Which agent called.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -55,6 +56,21 @@ pub struct Record {
     /// The person who acted, or whose approval, refusal or pause settled this call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
+    /// What a `prune` removed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pruned: Option<Pruned>,
+}
+
+/// The end of what was pruned. Everything before it went too.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pruned {
+    /// The number of the last file.
+    pub file: u64,
+    /// The number of the last record.
+    pub seq: u64,
+    /// That record's hash.
+    pub hash: String,
 }
 
 /// One policy's part in a decision.
@@ -111,7 +127,6 @@ impl Record {
 
     /// A record about a hook event, as yet without the decision.
     pub fn of(event: &Event) -> Self {
-        let name = |text: &str| (!text.is_empty()).then(|| clip(text, NAME_LIMIT).into_owned());
         Self {
             agent: name(&event.origin().agent),
             session: name(event.session_id()),
@@ -123,10 +138,33 @@ impl Record {
         }
     }
 
+    /// A record about input that is no event, with what can still be read of who sent it.
+    pub fn of_unreadable(event: &str, input: &[u8]) -> Self {
+        let fields = json::salvage(input);
+        let field = |keys: &[&str]| keys.iter().find_map(|key| name(fields.get(key)?.as_str()?));
+        Self {
+            session: field(&["session_id", "sessionId", "conversation_id"]),
+            cwd: field(&["cwd"]),
+            tool: field(&["tool_name", "toolName"]),
+            tool_use_id: field(&["tool_use_id"]),
+            ..Self::new(event, "unreadable input")
+        }
+    }
+
+    /// The record that says that this one's act failed after it was logged.
+    #[cfg(feature = "host")]
+    pub(crate) fn voided(&self, why: &str) -> Self {
+        Self { reason: Some(Self::text(why)), approval: self.approval.clone(), ..Self::new("void", &self.id) }
+    }
+
     /// Free text as the log may hold it.
     pub(crate) fn text(raw: &str) -> String {
         redact(raw, TEXT_LIMIT)
     }
+}
+
+fn name(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| clip(text, NAME_LIMIT).into_owned())
 }
 
 /// What an event is about, redacted and cut short. Prompts, file contents and tool output are left out.

@@ -5,8 +5,9 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use super::Record;
 use super::chain::{Link, Seal};
-use crate::store::StoreError;
+use crate::store::{StoreError, Time};
 
 pub(super) fn path(folder: &Path, number: u64) -> PathBuf {
     folder.join(format!("{number:08}.jsonl"))
@@ -74,5 +75,13 @@ pub(super) fn last_link(path: &Path) -> Result<Option<(Link, u64)>, StoreError> 
     scan_backward(path, |line, end| match Seal::parse(line).filter(|seal| seal.matches(line)) {
         Some(seal) => ControlFlow::Break((seal.link(), end)),
         None => ControlFlow::Continue(()),
+    })
+}
+
+/// When a file's last record was made.
+pub(super) fn last_time(path: &Path) -> Result<Option<Time>, StoreError> {
+    scan_backward(path, |line, _| match serde_json::from_slice::<Record>(line) {
+        Ok(record) => ControlFlow::Break(record.time),
+        Err(_) => ControlFlow::Continue(()),
     })
 }

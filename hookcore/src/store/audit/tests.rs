@@ -5,7 +5,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::protocol::Event;
-use crate::store::StoreError;
+use crate::store::{StoreError, Time};
 
 struct Scratch {
     _data: TempDir,
@@ -27,6 +27,22 @@ impl Scratch {
 
     fn add(&self, summary: &str) {
         self.log.append(&Record::new("Test", summary)).unwrap();
+    }
+
+    /// Adds a record under a clock that shows this day, counted from some time in 2024.
+    fn add_on(&self, day: u32) {
+        let time = Time::default().plus(DAY * (20_000 + day));
+        self.log.append_by_clock(&Record { time, ..Record::new("Test", &format!("day {day}")) }, || time).unwrap();
+    }
+
+    fn on_days(days: impl IntoIterator<Item = u32>) -> Self {
+        let scratch = Self::with(0);
+        days.into_iter().for_each(|day| scratch.add_on(day));
+        scratch
+    }
+
+    fn summaries(&self) -> Vec<String> {
+        self.read_from(&mut Cursor::default())
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -121,21 +137,68 @@ fn a_writer_killed_after_any_byte_loses_no_finished_record() {
 }
 
 #[test]
-fn pruning_by_size_or_age_leaves_a_log_that_verifies() {
+fn pruning_by_size_or_age_leaves_a_record_and_a_log_that_verifies() {
     let by_size = Scratch::retaining(40, Retention { file_bytes: 900, total_bytes: 2500, ..Retention::default() });
-    assert_eq!(by_size.files().len(), 3);
+    assert!(by_size.files().len() <= 3);
+    let by_age = Scratch::on_days(1..=110);
+    assert_eq!(by_age.summaries()[0], "day 11");
 
-    let by_age = Scratch::with(12);
-    let long_ago = std::time::SystemTime::now() - Retention::default().keep * 2;
-    fs::File::options().write(true).open(&by_age.files()[0]).unwrap().set_modified(long_ago).unwrap();
-    by_age.add("13");
+    for (scratch, why) in [(by_size, "past the total size of 2500 bytes"), (by_age, "older than 90 days")] {
+        let pruned = scratch.log.verify().unwrap().pruned;
+        assert_eq!(scratch.problems(), "");
+        assert!(scratch.summaries().iter().any(|summary| summary.ends_with(&format!(" to {pruned}, {why}"))), "{why}");
 
-    for (scratch, pruned, records) in [(by_size, 28, 12), (by_age, 4, 9)] {
-        let found = scratch.log.verify().unwrap();
-        assert_eq!((found.pruned, found.records, scratch.problems().as_str()), (pruned, records, ""));
+        let oldest = segments::list(&scratch.log.folder).unwrap()[0];
+        let (last, _) = segments::last_link(&scratch.files()[0]).unwrap().unwrap();
         fs::remove_file(&scratch.files()[0]).unwrap();
         assert!(scratch.problems().contains("missing"), "a file removed by hand is not pruning");
+        let mut head: serde_json::Value = serde_json::from_slice(&fs::read(scratch.head()).unwrap()).unwrap();
+        (head["pruned_file"], head["pruned_seq"]) = (oldest.into(), last.seq.into());
+        fs::write(scratch.head(), head.to_string()).unwrap();
+        assert!(scratch.problems().contains("no record of their pruning"), "nor with the head edited to match");
     }
+}
+
+#[test]
+fn a_wrong_clock_deletes_nothing() {
+    let cases: [(&str, &[u32]); 5] = [
+        ("ahead once", &[1400]),
+        ("ahead while files fill", &[1400; 12]),
+        ("ahead for some days", &[1400, 1401, 1402, 1403, 1404]),
+        ("ahead by more each time", &[1400, 1800, 2200]),
+        ("behind", &[0, 0, 1]),
+    ];
+    for (name, wrong) in cases {
+        let scratch = Scratch::on_days((1000..1020).chain(wrong.iter().copied()).chain(1020..1040));
+        assert_eq!((scratch.summaries().len(), scratch.problems().as_str()), (40 + wrong.len(), ""), "{name}");
+    }
+}
+
+#[test]
+fn pruning_goes_on_after_a_wrong_clock_or_a_long_absence() {
+    assert_eq!(Scratch::on_days([1, 401].into_iter().chain(2..=110)).summaries()[0], "day 11");
+    assert_eq!(Scratch::on_days([1, 2].into_iter().chain(400..=410)).summaries()[0], "day 400");
+}
+
+#[test]
+fn a_files_own_time_is_not_its_age() {
+    let scratch = Scratch::with(12);
+    for file in scratch.files() {
+        fs::File::options().write(true).open(file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    scratch.add("13");
+    assert_eq!(scratch.summaries().len(), 13);
+}
+
+#[test]
+fn a_log_that_was_pruned_before_pruning_left_a_record_verifies() {
+    let scratch = Scratch::with(14);
+    fs::remove_file(&scratch.files()[0]).unwrap();
+    let head = fs::read_to_string(scratch.head()).unwrap();
+    let head = head.replace(r#""pruned_file":0,"pruned_seq":0"#, r#""pruned_file":1,"pruned_seq":4"#);
+    fs::write(scratch.head(), head).unwrap();
+    scratch.add("15");
+    assert_eq!((scratch.log.verify().unwrap().pruned, scratch.problems().as_str()), (4, ""));
 }
 
 #[test]

@@ -61,7 +61,7 @@ impl AuditLog {
     fn walk(&self, head: Option<&Head>) -> Result<Verification, StoreError> {
         let (pruned_file, pruned) = head.map_or((0, 0), |head| (head.pruned_file, head.pruned_seq));
         let last = Link { seq: pruned, hash: String::new() };
-        let mut walk = Walk { found: Verification { pruned, ..Verification::default() }, last, head };
+        let mut walk = Walk { found: Verification { pruned, ..Verification::default() }, last, head, recorded: None };
         for number in segments::list(&self.folder)?.into_iter().filter(|number| *number > pruned_file) {
             walk.file(&segments::path(&self.folder, number), number)?;
         }
@@ -76,6 +76,11 @@ impl AuditLog {
             }
             _ => {}
         }
+        // Version 1.0 pruned without a record, so a log that holds none proves nothing either way.
+        if let Some(recorded) = walk.recorded.filter(|recorded| *recorded < pruned) {
+            let message = format!("{}, with no record of their pruning", missing(recorded + 1, pruned));
+            walk.problem(&self.folder.join("head"), None, message);
+        }
         Ok(Verification { last_hash: walk.last.hash, ..walk.found })
     }
 }
@@ -85,6 +90,8 @@ struct Walk<'a> {
     /// The furthest record so far.
     last: Link,
     head: Option<&'a Head>,
+    /// The last record that the log itself says was pruned.
+    recorded: Option<u64>,
 }
 
 impl Walk<'_> {
@@ -121,6 +128,7 @@ impl Walk<'_> {
             self.last = Link { seq: expected, ..seal.link() };
             return Some(format!("record {expected} was edited"));
         }
+        self.recorded = self.recorded.max(seal.pruned.as_ref().map(|pruned| pruned.seq));
         if seq < expected {
             return Some(format!("record {seq} is out of order: it comes after record {}", self.last.seq));
         }

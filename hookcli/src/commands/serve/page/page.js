@@ -1,120 +1,150 @@
-// Everything from the server goes in as text, never as markup.
+// Signing in, and the requests that wait.
+
+import { ApiError, api, forgetToken, hasToken, keepToken } from "./api.js";
+import { callParts } from "./call.js";
+import { clock, copyOf, field, fill, find } from "./dom.js";
+import { showDecisions, showSettled } from "./history.js";
+
+/** @typedef {import("./api.js").Request} Request */
+/** @typedef {import("./api.js").LogRecord} LogRecord */
 
 const REFRESH_MS = 3000;
-const TOKEN_KEY = "hookcli-token";
+/** Settled requests can be large, so they are fetched only this often unless something has changed. */
+const SETTLED_REFRESH_MS = 30_000;
+/** How long a card that has moved ignores taps, which were meant for the one that was there before. */
+const STEADYING_MS = 800;
 
-const find = (selector, root = document) => root.querySelector(selector);
-const copyOf = (template) => find(template).content.firstElementChild.cloneNode(true);
-const clock = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-
-/** Cards by request id. One that is settled stays in place, so that no other slides under a finger. */
+/** @type {Map<string, HTMLElement>} By request id. */
 const cards = new Map();
-let newestDecision;
+let loaded = { at: 0, pending: "", decision: "" };
+let latestRefresh = 0;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let timer;
 
-/** Sets an element's text, spelling out characters that would be invisible or reorder their neighbours. */
-function fill(root, selector, text) {
-  const spell = (character) => `\\u{${character.codePointAt(0).toString(16)}}`;
-  find(selector, root).textContent = (text ?? "").replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spell);
-}
+/** @param {unknown} error */
+const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
-async function api(path, body) {
-  const response = await fetch(`api/v1/${path}`, {
-    method: body ? "POST" : "GET",
-    headers: { authorization: `Bearer ${localStorage.getItem(TOKEN_KEY)}`, "content-type": "application/json" },
-    body: body && JSON.stringify(body),
-  }).catch(() => {
-    throw new Error("The server can't be reached.");
-  });
-  const reply = await response.json().catch(() => ({}));
-  if (response.ok) return reply;
-  throw Object.assign(new Error(reply.error ?? `HTTP ${response.status}`), { status: response.status });
-}
-
-function settle(card, message, resume) {
-  find(".undecided", card).hidden = true;
-  fill(card, ".result", message);
-  fill(card, ".resume", resume);
-}
-
-async function decide(card, request, action) {
-  const buttons = card.querySelectorAll("button");
-  buttons.forEach((button) => (button.disabled = true));
+/** @type {(request: Request, action: string, body: object, complain: (message: string) => void) => Promise<void>} */
+async function decide(request, action, body, complain) {
+  fill(document, "#notice", "");
   try {
-    await api(`approvals/${request.id}/${action}`, { reason: find(".note", card).value });
-    const next = request.resume ? " To carry on:" : action === "approve" ? " Have the agent try again." : "";
-    settle(card, (action === "approve" ? "Approved, once." : "Denied.") + next, request.resume);
+    await api(`approvals/${request.id}/${action}`, body);
   } catch (error) {
-    if (error.status === 409) settle(card, `Too late: ${error.message}`);
-    else fill(card, ".result", error.message);
+    const status = error instanceof ApiError ? error.status : undefined;
+    if (status === 409) fill(document, "#notice", `Nothing was changed: ${messageOf(error)}.`);
+    else complain(status ? messageOf(error) : `${messageOf(error)} Your answer may not have arrived.`);
   }
-  buttons.forEach((button) => (button.disabled = false));
+  loaded.pending = "stale";
   await refresh();
 }
 
+/** @param {Request} request */
+const withdraw = (request) => decide(request, "deny", {}, (message) => fill(document, "#notice", message));
+
+/** @param {Request} request */
 function addCard(request) {
   const card = copyOf("#request");
-  for (const key of ["tool", "cwd", "text", "reason"]) fill(card, `.${key}`, request[key]);
+  for (const key of /** @type {const} */ (["tool", "cwd", "reason"])) fill(card, `.${key}`, request[key]);
   fill(card, ".about", `${request.id} · ${request.agent} session ${request.session.slice(0, 8)} · expires ${clock(request.expires)}`);
+  find(".call", card).append(...callParts(request));
   find(".truncated", card).hidden = !request.truncated;
-  for (const action of ["approve", "deny"]) find(`.${action}`, card).onclick = () => decide(card, request, action);
+  const buttons = card.querySelectorAll("button");
+  for (const action of ["approve", "deny"]) {
+    find(`.${action}`, card).onclick = async () => {
+      buttons.forEach((button) => (button.disabled = true));
+      // Somebody else may have approved it since this card was drawn.
+      const body = { reason: field(".note", card).value, if_pending: true };
+      await decide(request, action, body, (message) => fill(card, ".result", message));
+      buttons.forEach((button) => (button.disabled = false));
+    };
+  }
   find(request.kind === "held" ? "#held" : "#blocked").append(card);
   cards.set(request.id, card);
 }
 
-function showRequests(requests) {
-  for (const request of [...requests].reverse()) if (!cards.has(request.id)) addCard(request);
+/** @param {Request[]} requests */
+function showPending(requests) {
   const pending = new Set(requests.map((request) => request.id));
-  for (const [id, card] of cards) {
-    if (!pending.has(id) && !find(".undecided", card).hidden) settle(card, "No longer waiting.");
+  const gone = [...cards].filter(([id]) => !pending.has(id));
+  for (const [id, card] of gone) {
+    card.remove();
+    cards.delete(id);
+  }
+  for (const request of [...requests].reverse()) if (!cards.has(request.id)) addCard(request);
+  if (gone.length) {
+    const rows = [...cards.values()].map((card) => find(".buttons", card));
+    rows.forEach((row) => (row.inert = true));
+    setTimeout(() => rows.forEach((row) => (row.inert = false)), STEADYING_MS);
   }
   const held = requests.filter((request) => request.kind === "held").length;
   document.title = held ? `(${held}) Approvals` : "Approvals";
   find("#none-held").hidden = held > 0;
-  find("#blocks").hidden = !find("#blocked").children.length;
-  find("#blocked-count").textContent = requests.length - held;
+  find("#blocks").hidden = held === requests.length;
+  find("#blocked-count").textContent = String(requests.length - held);
 }
 
-function decisionRow(record) {
-  const row = copyOf("#decision");
-  const objections = (record.policies ?? []).filter((policy) => policy.failure || (policy.verdict ?? "abstain") !== "abstain");
-  const rules = objections.map((policy) => (policy.rule ?? policy.policy) + (policy.mode === "enforce" ? "" : ` (${policy.mode})`));
-  const outcome = record.verdict === "abstain" ? "pass" : (record.verdict ?? record.event);
-  fill(row, ".outcome", outcome);
-  find(".outcome", row).dataset.outcome = outcome;
-  fill(row, ".about", [record.tool, ...rules, record.by && `by ${record.by}`, clock(record.time)].filter(Boolean).join(" · "));
-  fill(row, ".text", record.summary);
-  return row;
+/** Fetches what there is to show, and returns the function that shows it. */
+async function load() {
+  /** @type {[Request[], LogRecord[]]} */
+  const [requests, records] = await Promise.all([api("approvals"), api("decisions")]);
+  const now = { at: Date.now(), pending: requests.map(({ id }) => id).join(), decision: records[0]?.id ?? "" };
+  const isSame = now.pending === loaded.pending && now.decision === loaded.decision;
+  /** @type {Request[] | undefined} */
+  const all = isSame && now.at - loaded.at < SETTLED_REFRESH_MS ? undefined : await api("approvals?all=true");
+  return () => {
+    showPending(requests);
+    if (now.decision !== loaded.decision) showDecisions(records);
+    if (all) {
+      showSettled(all, withdraw);
+      loaded = now;
+    }
+    fill(document, "#problem", "");
+    document.body.classList.remove("stale");
+  };
 }
 
-function showDecisions(records) {
-  find("#no-decisions").hidden = records.length > 0;
-  if (records[0]?.id === newestDecision) return;
-  newestDecision = records[0]?.id;
-  find("#decisions").replaceChildren(...records.map(decisionRow));
+/** @param {unknown} error */
+function showFailure(error) {
+  const status = error instanceof ApiError ? error.status : undefined;
+  if (status === 401 || status === 403) forgetToken();
+  const outdated = hasToken() && loaded.at ? " What is shown may be out of date." : "";
+  fill(document, "#problem", status === 401 ? "The server doesn't know that token." : messageOf(error) + outdated);
+  // There is no telling.
+  find("#none-held").hidden = true;
+  document.body.classList.add("stale");
+}
+
+function showSignIn() {
+  find("#sign-in").hidden = hasToken();
+  find("#sign-out").hidden = !hasToken();
+  find("main").hidden = !hasToken() || !loaded.at;
+  find("#loading").hidden = !hasToken() || loaded.at > 0;
 }
 
 async function refresh() {
-  if (localStorage.getItem(TOKEN_KEY)) {
-    try {
-      const [requests, records] = await Promise.all([api("approvals"), api("decisions")]);
-      showRequests(requests);
-      showDecisions(records);
-      fill(document, "#problem", "");
-    } catch (error) {
-      if (error.status === 401 || error.status === 403) localStorage.removeItem(TOKEN_KEY);
-      fill(document, "#problem", error.status === 401 ? "The server doesn't know that token." : error.message);
-    }
-  }
-  const signedIn = Boolean(localStorage.getItem(TOKEN_KEY));
-  find("#sign-in").hidden = signedIn;
-  find("main").hidden = find("#sign-out").hidden = !signedIn;
+  const turn = ++latestRefresh;
+  clearTimeout(timer);
+  showSignIn();
+  if (!hasToken()) return;
+  const show = await load().catch((error) => () => showFailure(error));
+  // An older answer would bring back a card that has just been settled.
+  if (turn !== latestRefresh) return;
+  timer = setTimeout(refresh, REFRESH_MS);
+  show();
+  showSignIn();
+}
+
+/** @param {string} token */
+function signIn(token) {
+  const unusable = "That is not a token: it holds characters that no token has. Copy it again.";
+  fill(document, "#problem", keepToken(token) ? "" : unusable);
 }
 
 /** A link may carry the token after `#`, which a browser never sends. */
 function takeTokenFromLink() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token) {
-    localStorage.setItem(TOKEN_KEY, token);
+    signIn(token);
     history.replaceState(null, "", location.pathname);
   }
   refresh();
@@ -122,14 +152,13 @@ function takeTokenFromLink() {
 
 find("#sign-in").onsubmit = (event) => {
   event.preventDefault();
-  localStorage.setItem(TOKEN_KEY, find("#token").value.trim());
-  find("#token").value = "";
+  signIn(field("#token").value);
+  field("#token").value = "";
   refresh();
 };
 find("#sign-out").onclick = () => {
-  localStorage.removeItem(TOKEN_KEY);
+  forgetToken();
   location.reload();
 };
 addEventListener("hashchange", takeTokenFromLink);
-setInterval(refresh, REFRESH_MS);
 takeTokenFromLink();

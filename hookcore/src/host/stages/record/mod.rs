@@ -1,10 +1,16 @@
 //! Writes each decision to the audit log.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use super::draft::{Draft, block, tell_user};
 use super::mask::Masked;
 use super::{Case, deliver};
-use crate::host::{Failure, FailureKind, Oversight, Report};
+use crate::config::Mode;
+use crate::host::{Failure, FailureKind, Host, Oversight, Report};
 use crate::protocol::{Event, EventKind, Role};
+use crate::store::StoreError;
+use crate::store::approvals::State;
 use crate::store::audit::{PolicyRecord, Record};
 
 /// A decision that is in the log, or that says why it isn't.
@@ -27,7 +33,7 @@ impl Masked {
 }
 
 /// Logs a decision that any policy or failure had a part in. If that fails, the draft says so, or becomes a block.
-fn log(oversight: &Oversight, event: &Event, draft: &mut Draft) {
+pub(super) fn log(oversight: &Oversight, event: &Event, draft: &mut Draft) {
     if !oversight.logs() || (draft.reports.is_empty() && draft.problems.is_empty()) {
         return;
     }
@@ -36,22 +42,56 @@ fn log(oversight: &Oversight, event: &Event, draft: &mut Draft) {
     record.verdict = Some(sent.verdict);
     record.reason = sent.reason.as_deref().map(Record::text);
     record.policies = draft.reports.iter().map(policy_record).collect();
+    record.policies.extend(draft.problems.iter().map(|problem| own_failure(&problem.to_string())));
     record.approval = draft.request.as_ref().map(|request| request.audit_note());
     record.by = draft.request.as_ref().and_then(|request| request.by.clone()).or_else(|| draft.paused_by.clone());
     let Err(error) = oversight.log(&record) else { return };
 
-    let message = format!("The audit log can't be written: {error}.");
     // A blocked prompt would leave nobody to free the disk.
     let is_prompt = matches!(event.kind(), EventKind::UserPromptSubmit | EventKind::UserPromptExpansion);
-    if oversight.must_log() && event.kind().role() == Role::Gate && !is_prompt {
-        block(
-            &mut draft.decision,
-            format!("Blocked, because `required` is set under [audit]. {message} A person must fix that."),
-        );
+    // A required log took the call's record before its approval was spent.
+    let is_logged = draft.request.as_ref().is_some_and(|request| request.state == State::Used);
+    if oversight.must_log() && event.kind().role() == Role::Gate && !is_prompt && !is_logged {
+        block_unlogged(draft, &error);
     } else {
+        let message = note_unlogged(draft, &error);
         tell_user(&mut draft.decision, format!("hookcli: {message}"));
     }
-    draft.problems.push(Failure::new(FailureKind::Host, None, message));
+}
+
+pub(super) fn block_unlogged(draft: &mut Draft, error: &StoreError) {
+    let message = note_unlogged(draft, error);
+    block(
+        &mut draft.decision,
+        format!("Blocked, because `required` is set under [audit]. {message} A person must fix that."),
+    );
+}
+
+fn note_unlogged(draft: &mut Draft, error: &StoreError) -> String {
+    let message = format!("The audit log can't be written: {error}.");
+    let failure = Failure::new(FailureKind::Host, None, &message);
+    if !draft.problems.contains(&failure) {
+        draft.problems.push(failure);
+    }
+    message
+}
+
+impl Host {
+    /// Logs that an event was refused without [`evaluate`](Self::evaluate) having answered: its input could not be
+    /// read, or time ran out. The record gets the reason, and says that the hook failed.
+    pub fn log_refusal(&self, mut record: Record, reason: &str) -> Result<(), StoreError> {
+        record.reason = Some(Record::text(reason));
+        record.policies.push(own_failure(reason));
+        let cwd = record.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_absolute());
+        let plan = cwd.map_or_else(|| Arc::clone(&self.base_plan), |cwd| self.plan_in(cwd));
+        self.oversight_of(&plan).log(&record)
+    }
+}
+
+/// A failure that is no policy's, listed with theirs so that whoever looks for failures finds it.
+fn own_failure(message: &str) -> PolicyRecord {
+    let failure = Some(Record::text(message));
+    PolicyRecord { policy: "hookcli".into(), mode: Mode::Enforce.to_string(), failure, ..PolicyRecord::default() }
 }
 
 fn policy_record(report: &Report) -> PolicyRecord {

@@ -1,16 +1,19 @@
 //! What becomes of a merged decision that needs a person: it is held, or settled by what they have said.
 
+mod spend;
+
 use serde_json::{Value, json};
 
+use self::spend::Obstacle;
 use super::draft::{Draft, block, tell_user};
 use super::judge::{Waivers, query};
 use super::save::Saved;
-use super::{Case, deliver};
+use super::{Case, deliver, record};
 use crate::config::{ApprovalsTable, Scope};
-use crate::host::{Failure, FailureKind, Oversight, Report};
+use crate::host::{Failure, FailureKind, Report};
 use crate::protocol::{Event, Verdict};
-use crate::store::approvals::{Answer, Kind, Query, Request, State};
-use crate::store::{StoreError, redact};
+use crate::store::approvals::{Answer, Kind, Request, State};
+use crate::store::redact;
 
 /// Short enough for any channel to carry whole.
 const ANNOUNCED_TEXT: usize = 400;
@@ -25,7 +28,7 @@ impl Settled {
 }
 
 struct Settlement<'a> {
-    oversight: &'a Oversight,
+    case: Case<'a>,
     config: &'a ApprovalsTable,
     event: &'a Event,
     draft: &'a mut Draft,
@@ -34,13 +37,16 @@ struct Settlement<'a> {
 impl Saved {
     pub(super) fn settle(self, case: Case<'_>) -> Settled {
         let mut draft = self.into_draft();
-        let oversight = case.oversight();
-        let Some(config) = oversight.config().filter(|_| case.is_live_gate()) else { return Settled(draft) };
+        let Some(config) = case.oversight().config().filter(|_| case.is_live_gate()) else { return Settled(draft) };
         let waivers = std::mem::take(&mut draft.waivers);
-        match (Settlement { oversight, config, event: case.event(), draft: &mut draft }).run(waivers) {
+        match (Settlement { case, config, event: case.event(), draft: &mut draft }).run(waivers) {
             Ok(Some(notice)) => announce(case, &notice, &mut draft),
             Ok(None) => {}
-            Err(error) => {
+            Err(Obstacle::Log(error)) => record::block_unlogged(&mut draft, &error),
+            Err(Obstacle::TooLate) => {
+                block(&mut draft.decision, "Blocked, because the hook ran out of time. The approval is kept.".into());
+            }
+            Err(Obstacle::Store(error)) => {
                 let message = format!("Approvals are unavailable: {error}.");
                 block(&mut draft.decision, format!("Blocked, because this needs a person's approval. {message}"));
                 draft.problems.push(Failure::new(FailureKind::Host, None, message));
@@ -77,7 +83,7 @@ fn announce(case: Case<'_>, notice: &str, draft: &mut Draft) {
 
 impl Settlement<'_> {
     /// Returns what to announce, if this call opened a request that somebody should hear of.
-    fn run(&mut self, waivers: Waivers) -> Result<Option<String>, StoreError> {
+    fn run(&mut self, waivers: Waivers) -> Result<Option<String>, Obstacle> {
         if let Some(pause) = waivers.pause {
             let waived = self.draft.reports.iter().filter(|report| report.waived).map(|report| report.policy.as_str());
             let waived = waived.collect::<Vec<_>>().join(", ");
@@ -104,7 +110,7 @@ impl Settlement<'_> {
             }
         }
         for lifted in &waivers.lifted {
-            match self.ask(lifted)?.request.filter(|request| request.state == State::Used) {
+            match spend::consult(self.case, lifted)?.request.filter(|request| request.state == State::Used) {
                 Some(request) if needs_person => drop(self.draft.request.get_or_insert(request)),
                 Some(request) => self.allow(request),
                 None => {
@@ -117,7 +123,7 @@ impl Settlement<'_> {
     }
 
     /// Settles an `ask` or a `defer` by its request, where it should have one.
-    fn consult(&mut self) -> Result<Option<String>, StoreError> {
+    fn consult(&mut self) -> Result<Option<String>, Obstacle> {
         if self.event.session_id().is_empty() {
             // Nothing could tie an approval to this call, and nobody could resume it.
             self.draft.decision.verdict = Verdict::Ask;
@@ -136,7 +142,7 @@ impl Settlement<'_> {
         query.open = resumable || refused;
         query.call.resume = resumable.then(|| resume_command(event));
 
-        let Answer { request: Some(request), opened } = self.ask(&query)? else { return Ok(None) };
+        let Answer { request: Some(request), opened } = spend::consult(self.case, &query)? else { return Ok(None) };
         let notice = (opened && held).then(|| self.notice(&request));
         match request.state {
             State::Used => {
@@ -163,10 +169,6 @@ impl Settlement<'_> {
         Ok(notice)
     }
 
-    fn ask(&self, query: &Query) -> Result<Answer, StoreError> {
-        self.oversight.approvals()?.consult(query)
-    }
-
     fn honoured(&self, verdict: Verdict) -> Verdict {
         deliver::honoured(self.event, verdict)
     }
@@ -186,7 +188,7 @@ impl Settlement<'_> {
 
     /// The person's shell may lack the variable that chose the hook's data folder.
     fn command_to(&self, act: &str, request: &Request) -> String {
-        let folder = self.oversight.unusual_data_dir().map(|folder| shell_quote(&folder.to_string_lossy()));
+        let folder = self.case.oversight().unusual_data_dir().map(|folder| shell_quote(&folder.to_string_lossy()));
         let option = folder.map(|folder| format!(" --data-dir {folder}")).unwrap_or_default();
         format!("hookcli approvals {act} {}{option}", request.id)
     }

@@ -1,12 +1,15 @@
 //! The audit log, the approvals and the pause, as one project's config sets them up.
 
+mod health;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+pub use self::health::Trouble;
 use super::plan::Plan;
 use super::{BuildError, Failure, Host};
 use crate::config::{ApprovalsTable, folders};
-use crate::store::approvals::{self, ApprovalStore, Request, Ruling};
+use crate::store::approvals::{self, ApprovalStore, Request, Ruling, State};
 use crate::store::audit::{AuditLog, Record};
 use crate::store::{Pause, StoreError};
 
@@ -22,8 +25,8 @@ pub(super) struct Asked {
 
 /// A person's controls over a [`Host`]: deciding requests and pausing the guards. Each act is logged.
 ///
-/// An act that can't be logged is refused if the config requires the log. Otherwise it takes effect, and its
-/// [`Act`] holds the log's error.
+/// If the config requires the log, an act's record is synced before it takes effect, and an approval or a pause that
+/// can't be logged is refused. Any other act takes effect all the same, and its [`Act`] holds the log's error.
 #[derive(Clone)]
 pub struct Oversight(Arc<Parts>);
 
@@ -63,7 +66,9 @@ impl Host {
             let (audit, data_dir) = (&plan.config.audit, self.environment.data_dir.clone());
             Oversight(Arc::new(Parts {
                 home: self.environment.home.clone(),
-                log: data_dir.as_deref().map(|data_dir| AuditLog::in_data_dir(data_dir).retention(audit.retention())),
+                log: data_dir.as_deref().map(|data_dir| {
+                    AuditLog::in_data_dir(data_dir).retention(audit.retention()).synced(audit.required)
+                }),
                 data_dir,
                 logs: audit.required || audit.enabled.unwrap_or(self.asked.audit),
                 must_log: audit.required,
@@ -94,14 +99,17 @@ impl Oversight {
     /// Approves or denies a request.
     pub fn decide(&self, id: &str, ruling: &Ruling) -> Result<Act<Request>, StoreError> {
         let store = self.approvals()?;
-        let request = store.decide(id, ruling)?;
-        match self.log(&request.decision_record()) {
-            Err(error) if self.0.must_log && ruling.approve => {
-                store.decide(id, &Ruling::new(false, &ruling.by, Some("The approval could not be logged.")))?;
-                Err(StoreError::Backend(format!("the approval was withdrawn, because it must be logged: {error}")))
-            }
-            logged => Ok(Act { result: request, unlogged: logged.err() }),
+        if !self.0.must_log {
+            let request = store.decide(id, ruling)?;
+            return Ok(Act { unlogged: self.log(&request.decision_record()).err(), result: request });
         }
+        let request = store.get(id)?;
+        if !(request.state == State::Pending || (request.state == State::Approved && ruling.withdraws())) {
+            return Err(request.settled());
+        }
+        let ruled =
+            Request { state: ruling.state(), by: Some(ruling.by.clone()), note: ruling.note.clone(), ..request };
+        self.logged_first(&ruled.decision_record(), ruling.approve, || store.decide(id, ruling))
     }
 
     /// The pause in force, if any.
@@ -122,26 +130,18 @@ impl Oversight {
         }
         let mut record = Record::new("pause", &format!("until {}", pause.until));
         (record.by, record.reason) = (Some(pause.by.clone()), reason.map(Record::text));
-        let unlogged = match self.log(&record) {
-            Err(error) if self.0.must_log => {
-                return Err(StoreError::Backend(format!("a pause must be logged: {error}")));
-            }
-            logged => logged.err(),
-        };
-        pause.save(self.data_dir()?)?;
-        Ok(Act { result: (), unlogged })
+        self.logged_first(&record, true, || pause.save(self.data_dir()?))
     }
 
     /// Ends the pause, if there is one.
     pub fn end_pause(&self, by: &str) -> Result<Act, StoreError> {
-        let ended = Pause::current(self.data_dir()?);
-        Pause::end(self.data_dir()?)?;
-        let unlogged = ended.and_then(|pause| {
-            let mut record = Record::new("unpause", &format!("was until {}", pause.until));
-            record.by = Some(by.to_owned());
-            self.log(&record).err()
-        });
-        Ok(Act { result: (), unlogged })
+        let data_dir = self.data_dir()?;
+        let Some(pause) = Pause::current(data_dir) else {
+            return Pause::end(data_dir).map(|result| Act { result, unlogged: None });
+        };
+        let mut record = Record::new("unpause", &format!("was until {}", pause.until));
+        record.by = Some(by.to_owned());
+        self.logged_first(&record, false, || Pause::end(data_dir))
     }
 
     /// The data folder, where requests are kept in one that `hookcli` wouldn't find by itself.
@@ -164,7 +164,32 @@ impl Oversight {
     }
 
     pub(super) fn log(&self, record: &Record) -> Result<(), StoreError> {
-        if self.0.logs { self.0.log.as_ref().ok_or_else(no_data_dir)?.append(record) } else { Ok(()) }
+        if self.0.logs { self.audit_log()?.append(record) } else { Ok(()) }
+    }
+
+    /// Logs an act and then does it, so that no kill can leave it in force with no record.
+    fn logged_first<T>(
+        &self,
+        record: &Record,
+        loosens: bool,
+        act: impl FnOnce() -> Result<T, StoreError>,
+    ) -> Result<Act<T>, StoreError> {
+        let unlogged = match self.log(record) {
+            Err(error) if loosens && self.0.must_log => {
+                return Err(StoreError::Backend(format!("nothing was changed, because this must be logged: {error}")));
+            }
+            logged => logged.err(),
+        };
+        let result = act().inspect_err(|error| {
+            if unlogged.is_none() {
+                self.log(&record.voided(&error.to_string())).ok();
+            }
+        })?;
+        Ok(Act { result, unlogged })
+    }
+
+    fn audit_log(&self) -> Result<&AuditLog, StoreError> {
+        self.0.log.as_ref().ok_or_else(no_data_dir)
     }
 
     fn data_dir(&self) -> Result<&Path, StoreError> {
