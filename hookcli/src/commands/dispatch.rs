@@ -9,7 +9,7 @@ use hookcore::agents::{self, Agent};
 use hookcore::effects::Workspace;
 use hookcore::engine::{Dispatch, Engine, McpServers, Plugin, Run, Settings, SettingsFile, Source};
 use hookcore::services::model::{ModelConfig, Provider};
-use hookcore::{Event, Reply};
+use hookcore::{Event, Host, Reply};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -81,11 +81,14 @@ fn dispatch(args: &Args, context: &Context, name: &mut Option<String>) -> anyhow
     let project = project(args, &event, context)?;
     let settings = settings(args, &project, context)?;
     let mut warnings = settings_warnings(&settings);
+    let host = context.host_builder().build_lazy();
+    let mut servers = servers(args, &project, context, &mut warnings)?;
+    servers.set_proxy(host.proxy(&project).as_deref());
     let engine = Engine::builder(&project)
         .home_dir(&context.dirs.home)
         .env(UNDER_WAY, digest)
-        .model(model(&settings, &project, context))
-        .mcp(servers(args, &project, context, &mut warnings)?)
+        .model(model(&settings, &project, &host))
+        .mcp(servers)
         .settings(settings)
         .detach_async()
         .build()?;
@@ -161,26 +164,34 @@ fn settings_warnings(settings: &Settings) -> Vec<String> {
 }
 
 /// The config's `[model]`, or else the endpoint that Claude Code would ask.
-fn model(settings: &Settings, project: &Path, context: &Context) -> ModelConfig {
-    context.host_builder().build_lazy().model_config(project).unwrap_or_else(|| {
+fn model(settings: &Settings, project: &Path, host: &Host) -> ModelConfig {
+    host.model_config(project).unwrap_or_else(|| {
         let set = settings.env();
         let variable =
             |name: &str| set.get(name).cloned().or_else(|| std::env::var(name).ok()).filter(|v| !v.is_empty());
         let name = variable("ANTHROPIC_DEFAULT_HAIKU_MODEL").or_else(|| variable("ANTHROPIC_SMALL_FAST_MODEL"));
         let mut model = ModelConfig::new(Provider::Anthropic, name.as_deref().unwrap_or(DEFAULT_MODEL));
-        model.url = variable("ANTHROPIC_BASE_URL");
-        variable("ANTHROPIC_API_KEY").into_iter().fold(model, ModelConfig::with_key)
+        (model.url, model.proxy) = (variable("ANTHROPIC_BASE_URL"), host.proxy(project));
+        match (variable("ANTHROPIC_AUTH_TOKEN"), variable("ANTHROPIC_API_KEY")) {
+            (Some(token), _) => model.with_bearer_token(token),
+            (None, Some(key)) => model.with_key(key),
+            (None, None) => model,
+        }
     })
 }
 
 fn servers(args: &Args, project: &Path, context: &Context, warnings: &mut Vec<String>) -> anyhow::Result<McpServers> {
     let mut servers = McpServers::new(project);
-    let usual = [Some(context.dirs.home.join(".claude.json")), (!args.no_project).then(|| project.join(".mcp.json"))];
+    let moved = std::env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let users = moved.as_ref().unwrap_or(&context.dirs.home).join(".claude.json");
+    let usual = [Some(users.clone()), (!args.no_project).then(|| project.join(".mcp.json"))];
     for path in usual.into_iter().flatten().filter(|path| path.exists()) {
         if let Err(error) = servers.add_file(&path) {
             warnings.push(format!("{}: {error}; its MCP servers are left out", path.display()));
         }
     }
+    // A file that can't be read has had its warning.
+    servers.add_local(&users).ok();
     for path in &args.mcp_config {
         servers.add_file(path).with_context(|| format!("cannot read {}", path.display()))?;
     }

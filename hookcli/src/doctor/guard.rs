@@ -128,19 +128,17 @@ fn judge(patient: Patient, song: &crate::canary::Song, data: &Path) -> (State, O
 /// Gemini CLI can switch one hook off by name, and Codex runs only those that the user has approved.
 fn switched_off_alone(patient: Patient) -> Option<(State, Option<Finding>)> {
     let Patient { survey, file, handler, .. } = patient;
-    if survey.agent == Agent::GEMINI {
+    if let Some(place) = survey.quirks().disabled_list {
         let list = survey.files.iter().find(|file| survey.agent.registration(&file.json).disabled)?;
         let finding =
             Finding::problem(Rule::HooksDisabled, "hookcli's hooks are disabled by name.", "Take it off this list.");
-        return Some((State::Dead, Some(finding.of(survey.agent).at(&list.path, "/hooksConfig/disabled"))));
+        return Some((State::Dead, Some(finding.of(survey.agent).at(&list.path, place))));
     }
-    if survey.agent != Agent::CODEX || file.scope == Some(SettingsScope::Managed) {
-        return None;
-    }
+    let approvals = survey.quirks().approvals.filter(|_| file.scope != Some(SettingsScope::Managed))?;
     let position = handler.place.split('/').filter(|step| step.parse::<usize>().is_ok()).collect::<Vec<_>>().join(":");
     let paths = [file.path.clone(), file.path.canonicalize().unwrap_or_default()];
     let keys = paths.map(|path| format!("{}:pre_tool_use:{position}", path.display()));
-    let mut tables = survey.files.iter().filter_map(|file| file.json.pointer("/hooks/state"));
+    let mut tables = survey.files.iter().filter_map(|file| file.json.pointer(approvals));
     let record = tables.find_map(|table| keys.iter().find_map(|key| table.get(key)));
     let found = |rule, message| patient.problem(rule, "", message, "Start codex and review it under /hooks.");
     match record {
@@ -188,11 +186,10 @@ fn other_folders(patient: Patient, probe: &Probe, context: &Context) -> Vec<Find
 
 fn last_call(agent: Agent, data: &Path) -> Option<Time> {
     let (mut found, mut seen) = (None, 0);
-    // VS Code calls the hooks of Copilot CLI.
-    let names = [Some(agent.name()), (agent == Agent::COPILOT).then_some(Agent::VSCODE.name())];
+    let calls_its_hooks = |name: &str| Agent::named(name).is_some_and(|caller| caller.wired_through() == agent);
     let searched = AuditLog::in_data_dir(data).rewind(1, |record| {
         seen += 1;
-        if record.agent.is_some() && names.contains(&record.agent.as_deref()) {
+        if record.agent.as_deref().is_some_and(calls_its_hooks) {
             found = Some(record.time);
         }
         found.is_some() || seen >= MOST_RECORDS

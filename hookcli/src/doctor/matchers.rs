@@ -5,7 +5,6 @@ use hookcore::engine::Matcher;
 use hookcore::{EventKind, PolicyInfo};
 
 use super::{Finding, Patient, Rule, nearest};
-use crate::survey::Quirks;
 
 pub(super) fn check(patient: Patient) -> Option<Finding> {
     let (survey, handler) = (patient.survey, patient.handler);
@@ -28,8 +27,7 @@ pub(super) fn check(patient: Patient) -> Option<Finding> {
         return found(message, "Correct it. It is tested against a name, not a path or a command.");
     }
 
-    // Cursor's shell, MCP and file events test other things than the tool's name.
-    let on_tools = kind.is_tool_event() && (survey.agent != Agent::CURSOR || handler.event.contains("ToolUse"));
+    let on_tools = kind.is_tool_event() && (survey.quirks().matches_tool_name)(&handler.event);
     let known = if on_tools { tools(survey.agent) } else { values(kind).filter(|_| is_claude)?.to_vec() };
     let what = if on_tools { "tool".to_owned() } else { format!("`{}`", kind.matcher_field()?) };
     let regex_only = survey.quirks().regex_only;
@@ -49,13 +47,7 @@ pub(super) fn check(patient: Patient) -> Option<Finding> {
         return found(format!("the matcher `{text}` matches no {what}."), &fix).map(|finding| finding.warning_if(mild));
     };
 
-    let is_mcp = |name: &str| match survey.agent.name() {
-        "claude" | "codex" => {
-            name.strip_prefix("mcp__").is_some_and(|rest| rest.contains("__") && !rest.ends_with("__"))
-        }
-        "copilot" => name.contains('-'),
-        _ => name.to_lowercase().starts_with("mcp"),
-    };
+    let is_mcp = survey.quirks().is_mcp_tool;
     let is_known = |name: &str| known.iter().any(|known| *known == name || regex_only && known.contains(name));
     let is_live = |name: &str| is_known(name) || on_tools && is_mcp(name);
     let none_lives = !names.iter().any(|name| is_live(name));
@@ -87,9 +79,9 @@ pub(super) fn check_ours(policy: &PolicyInfo) -> Option<Finding> {
 }
 
 fn tools(agent: Agent) -> Vec<&'static str> {
-    let quirks = Quirks::of(agent);
+    let quirks = agent.quirks();
     let translated = agent.translated_tools().into_iter().map(|(theirs, _)| theirs);
-    let borrowed = if quirks.claude_names { Quirks::of(Agent::CLAUDE).more_tools } else { &[] };
+    let borrowed = if quirks.claude_names { Agent::CLAUDE.quirks().more_tools } else { &[] };
     translated.chain(quirks.more_tools.iter().chain(borrowed).copied()).collect()
 }
 

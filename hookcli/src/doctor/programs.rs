@@ -3,12 +3,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use hookcore::agents::quirks::WorkingFolder;
 use hookcore::agents::{Agent, Places};
 use hookcore::engine::{Action, Shell};
 
 use super::command_line::{CommandLine, Variables, expand};
 use super::{Finding, Patient, Rule};
-use crate::survey::WorkingFolder;
 
 const SCRIPT_CAP: u64 = 256 << 10;
 const INTERPRETERS: [&str; 12] =
@@ -56,7 +56,7 @@ pub(super) fn check(patient: Patient) -> Programs {
     let search = Search {
         project,
         variables: variables(patient),
-        project_variable: project_variables(patient.survey.agent).first().copied(),
+        project_variable: patient.survey.quirks().project_variables.first().copied(),
         has_own_path: patient.survey.settings.as_ref().is_some_and(|settings| settings.env().contains_key("PATH")),
         problem: &|rule, key, message, fix| patient.problem(rule, key, message, fix),
         folder: folder.to_owned(),
@@ -71,7 +71,7 @@ pub(super) fn check_ours(action: &Action, places: &Places) -> Vec<Finding> {
     let search = Search {
         project: places.project(),
         variables: agent_variables(Agent::CLAUDE, places),
-        project_variable: project_variables(Agent::CLAUDE).first().copied(),
+        project_variable: Agent::CLAUDE.quirks().project_variables.first().copied(),
         has_own_path: false,
         problem: &|rule, _, message, fix| Finding::problem(rule, message, fix),
         folder: places.project().to_owned(),
@@ -86,7 +86,7 @@ fn text(path: &Path) -> String {
 }
 
 fn agent_variables(agent: Agent, places: &Places) -> Variables {
-    let project = project_variables(agent).iter().map(|name| (*name, text(places.project())));
+    let project = agent.quirks().project_variables.iter().map(|name| (*name, text(places.project())));
     project.chain([("HOME", text(places.home()))]).collect()
 }
 
@@ -96,15 +96,6 @@ pub(super) fn variables(patient: Patient) -> Variables {
         variables.extend([("CLAUDE_PLUGIN_ROOT", text(&plugin.root)), ("CLAUDE_PLUGIN_DATA", text(&plugin.data))]);
     }
     variables
-}
-
-fn project_variables(agent: Agent) -> &'static [&'static str] {
-    match agent.name() {
-        "claude" => &["CLAUDE_PROJECT_DIR"],
-        "gemini" => &["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
-        "cursor" => &["CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
-        _ => &[],
-    }
 }
 
 /// Exec form fills in Claude Code's own variables, in braces, and nothing else.

@@ -3,18 +3,17 @@
 mod claude;
 mod listed;
 mod others;
-mod quirks;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use hookcore::EventKind;
+use hookcore::agents::quirks::Quirks;
 use hookcore::agents::{Agent, Places, RegisteredHook, SettingsScope};
 use hookcore::engine::{Hook, Matcher, Plugin, Settings};
 use serde_json::Value;
 
 pub use self::listed::Listed;
-pub use self::quirks::{Quirks, WorkingFolder};
 
 /// One agent's settings.
 pub struct Survey {
@@ -66,7 +65,7 @@ pub struct Switch {
 impl Survey {
     /// The agents with settings of their own: the one named, or all. VS Code runs Copilot CLI's hooks.
     pub fn all(only: Option<Agent>, places: &Places) -> Vec<Self> {
-        let only = only.map(|agent| if agent.folder(places).is_some() { agent } else { Agent::COPILOT });
+        let only = only.map(Agent::wired_through);
         let agents = Agent::ALL.iter().filter(|agent| agent.folder(places).is_some());
         let read = |&agent| if agent == Agent::CLAUDE { claude::read(places) } else { others::read(agent, places) };
         agents.filter(|agent| only.is_none_or(|only| only == **agent)).map(read).collect()
@@ -76,8 +75,8 @@ impl Survey {
         self.files.iter().flat_map(|file| file.handlers.iter().map(move |handler| (file, handler)))
     }
 
-    pub fn quirks(&self) -> Quirks {
-        Quirks::of(self.agent)
+    pub fn quirks(&self) -> &'static Quirks {
+        self.agent.quirks()
     }
 
     /// How long the agent waits for a handler.

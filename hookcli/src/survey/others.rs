@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use hookcore::EventKind;
+use hookcore::agents::quirks::{self, Quirks};
 use hookcore::agents::{Agent, Places, RegisteredHook, SettingsScope};
 use hookcore::engine::{Hook, Matcher};
 use serde_json::{Map, Value};
 
-use super::{Fault, File, Handler, Quirks, Survey, Switch, event_place};
+use super::{Fault, File, Handler, Survey, Switch, event_place};
 use crate::wiring::document::Document;
 
 /// Keys beside the events, in Codex's `[hooks]` table.
@@ -68,7 +69,7 @@ fn file(agent: Agent, path: PathBuf, places: &Places) -> Option<File> {
     };
     match json {
         Ok(json) => {
-            Reader { agent, quirks: Quirks::of(agent), file: &mut file }.read(&json);
+            Reader { agent, quirks: agent.quirks(), file: &mut file }.read(&json);
             file.json = json;
         }
         Err(error) => file.faults.push(Fault { place: String::new(), message: format!("{error:#}"), drops_file: true }),
@@ -98,23 +99,21 @@ enum Reach {
 fn switch(agent: Agent, file: &File) -> Option<(Switch, Reach)> {
     let is_settings = file.path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("settings"));
     let managed = file.scope == Some(SettingsScope::Managed);
-    let is = |place: &str, value: bool| file.json.pointer(place) == Some(&Value::Bool(value));
-    let (place, reach) = match agent.name() {
-        "codex" if is("/features/hooks", false) => ("/features/hooks", Reach::All),
-        "codex" if managed && is("/allow_managed_hooks_only", true) => ("/allow_managed_hooks_only", Reach::Unmanaged),
-        "gemini" if is("/hooksConfig/enabled", false) => ("/hooksConfig/enabled", Reach::All),
-        "copilot" if is("/disableAllHooks", true) => {
-            ("/disableAllHooks", if is_settings { Reach::Unmanaged } else { Reach::ThisFile })
-        }
-        "copilot" if managed && is("/allowManagedHooksOnly", true) => ("/allowManagedHooksOnly", Reach::Unmanaged),
-        _ => return None,
-    };
+    let (place, reach) = agent.quirks().switches.iter().filter(|switch| switch.is_set(&file.json)).find_map(|switch| {
+        let reach = match switch.reach {
+            quirks::Reach::All => Reach::All,
+            quirks::Reach::ByAdministrator if !managed => return None,
+            quirks::Reach::ByFile if !is_settings => Reach::ThisFile,
+            quirks::Reach::ByAdministrator | quirks::Reach::ByFile => Reach::Unmanaged,
+        };
+        Some((switch.place, reach))
+    })?;
     Some((Switch { file: file.path.clone(), place: place.into() }, reach))
 }
 
 struct Reader<'a> {
     agent: Agent,
-    quirks: Quirks,
+    quirks: &'static Quirks,
     file: &'a mut File,
 }
 
@@ -224,7 +223,7 @@ impl Reader<'_> {
     }
 
     fn refuse(&mut self, place: &str, message: &str, drops_file: bool) {
-        let is_settings = self.agent == Agent::COPILOT && self.file.path.to_string_lossy().contains("settings.");
+        let is_settings = self.quirks.strict_settings && self.file.path.to_string_lossy().contains("settings.");
         let drops_file = drops_file || self.quirks.strict || is_settings;
         self.file.faults.push(Fault { place: place.into(), message: message.into(), drops_file });
     }

@@ -7,11 +7,13 @@ mod corpus;
 mod init;
 mod listing;
 mod live;
+mod mcp_names;
 mod native;
 mod repeats;
 #[path = "../support/mod.rs"]
 mod support;
 mod uninstall;
+mod windows;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -67,7 +67,7 @@ fn an_echoed_secret_reaches_no_policy_log_or_error() {
         let body =
             format!("{} {} {encoded} {}", request.target, request.header("authorization"), TOKEN.replace('/', "\\/"));
         let status = if request.path() == "/broken" { 302 } else { 401 };
-        Reply { location: Some(format!("http://[{TOKEN}")), ..Reply::new(status, body) }
+        Reply { header: Some(("Location", format!("http://[{TOKEN}"))), ..Reply::new(status, body) }
     });
     let probe = probe(&echo, &echo);
     let calls =

@@ -9,12 +9,12 @@ use crate::servers::{calls, reference_server, says, scripted};
 use crate::support::{Home, Ran, finish};
 use crate::{hooked, shell};
 
-fn dispatch(home: &Home, flags: &[&str]) -> Ran {
+pub fn dispatch(home: &Home, flags: &[&str]) -> Ran {
     let args = [&["dispatch", "--managed-settings-dir", home.managed.to_str().unwrap()], flags].concat();
     finish(home.command(&args), home.bash("ls").to_string().as_bytes())
 }
 
-fn with_hook(handler: Value) -> Home {
+pub fn with_hook(handler: Value) -> Home {
     let home = Home::new();
     home.write(".claude/settings.json", hooked("PreToolUse", "Bash", handler).to_string());
     home
@@ -94,6 +94,17 @@ fn a_prompt_hook_is_one_model_call() {
     assert!(dispatch(&home, &[]).stderr.contains("Too nosy."));
     let [request] = &model.seen()[..] else { panic!("{:?}", model.seen()) };
     assert!(request.json()["messages"].to_string().contains("toolu_01"));
+}
+
+#[test]
+fn a_gateways_token_is_sent_as_claude_code_sends_it() {
+    let home = with_hook(json!({"type": "prompt", "prompt": "Judge $ARGUMENTS"}));
+    let model = scripted(vec![says(r#"{"ok": false, "reason": "Too nosy."}"#)]);
+    let env = json!({"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_AUTH_TOKEN": "for-the-gateway", "ANTHROPIC_API_KEY": "k"});
+    home.write(home.home.join(".claude/settings.json"), json!({"env": env}).to_string());
+    assert_eq!(dispatch(&home, &[]).verdict(), "deny");
+    let request = model.seen().remove(0);
+    assert_eq!([request.header("authorization"), request.header("x-api-key")], ["Bearer for-the-gateway", ""]);
 }
 
 #[test]

@@ -5,6 +5,7 @@
 mod differential;
 mod dispatch;
 mod doctor;
+mod mcp;
 mod own_config;
 #[path = "../support/server.rs"]
 mod server;

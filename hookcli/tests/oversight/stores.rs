@@ -8,6 +8,7 @@ use hookcore::store::approvals::{self, ApprovalStore, Call, Kind, Query, Ruling,
 use serde_json::json;
 
 use crate::postgres::Cluster;
+use crate::server::{Reply, Server};
 use crate::serving::{Serving, eventually, runner, send, token};
 use crate::support::Home;
 use crate::{DEPLOY, headless, in_parallel};
@@ -102,4 +103,16 @@ fn two_replicas_hand_out_one_approval_exactly_once() {
         verdicts.sort();
         assert_eq!(verdicts.join(" "), "allow defer defer defer defer defer defer defer");
     }
+}
+
+#[test]
+fn a_server_on_another_machine_is_reached_through_the_proxy() {
+    let (home, proxy) = (Home::new(), Server::start(|_| Reply::new(200, "[]")));
+    home.write(home.home.join("token"), "t0");
+    // The name is reserved, and only the proxy ever sees it.
+    let approvals = "url = 'http://approvals.invalid'\ntoken-file = '~/token'";
+    home.config(&format!("network.proxy = '{}'\n[approvals]\n{approvals}", proxy.url));
+    let ran = home.hookcli(&["approvals", "list"]);
+    assert_eq!(ran.code, 0, "{ran:?}");
+    assert_eq!(proxy.seen()[0].path(), "http://approvals.invalid/api/v1/approvals");
 }

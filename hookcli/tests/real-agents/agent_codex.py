@@ -19,8 +19,8 @@ SETTINGS = {
     "model_providers.mock.name": "mock",
     "model_providers.mock.base_url": f"{MOCK_URL}/v1",
     "model_providers.mock.wire_api": "responses",
-    "sandbox_mode": "danger-full-access",
 }
+UNSANDBOXED = {"sandbox_mode": "danger-full-access"}
 
 
 def install(version: str) -> Path:
@@ -31,7 +31,9 @@ def install(version: str) -> Path:
 def play(program: Path, stage: Stage) -> Json:
     script = Mock(stage.scenario, responses_api).script
     stage.prepare(stage.scenario)
-    settings = [word for key, value in SETTINGS.items() for word in ("-c", f"{key}={json.dumps(value)}")]
+    # Any `sandbox_mode` would switch off the profile in a config.toml.
+    chosen = SETTINGS if stage.scenario.get("own_sandbox") else SETTINGS | UNSANDBOXED
+    settings = [word for key, value in chosen.items() for word in ("-c", f"{key}={json.dumps(value)}")]
     arguments = ["exec", "--skip-git-repo-check", *settings, *stage.scenario.get("args", []), "-"]
     run = stage.run([program, *arguments], stage.scenario.get("prompt", PROMPT))
     items = script.requests[-1]["input"] if script.requests else []

@@ -67,6 +67,6 @@ fn the_example_that_waits_for_ci_passes_its_cases() {
     assert_says(
         &Home::new().hookcli(&["policy", "test", component.to_str().unwrap(), "--cases", &cases]),
         0,
-        &["5 passed"],
+        &["9 passed"],
     );
 }

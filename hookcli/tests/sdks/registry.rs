@@ -1,13 +1,16 @@
 //! `policy push` and `add`, against the reference OCI registry on loopback.
 
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use base64::Engine;
 use hookcore::services::http::Request;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use crate::support::Home;
+use crate::server::{Reply, Server};
+use crate::support::{Home, Ran, finish};
 use crate::{PROBE, assert_says};
 
 const LOGIN: &str = "ci:let-me-in";
@@ -85,4 +88,47 @@ fn a_policy_is_pushed_and_pulled_in_the_wasm_artifact_layout() {
     *tampered.last_mut().unwrap() ^= 1;
     home.write(blob, tampered);
     assert_says(&home.hookcli(&["policy", "add", "--yes", &tagged, "--name", "again"]), 1, &["digest"]);
+}
+
+/// Takes every upload. By the time a tag is read back, somebody else has pushed to it.
+fn busy_registry() -> Server {
+    Server::start(|request| match request.method.as_str() {
+        "POST" => Reply::redirect(202, "/v2/team/probe/blobs/uploads/1"),
+        "PUT" => Reply::redirect(201, request.path()),
+        _ if request.path().contains("/blobs/") => Reply::new(404, ""),
+        _ => Reply { header: Some(("Docker-Content-Digest", format!("sha256:{}", "0".repeat(64)))), ..Reply::new(200, "{}") },
+    })
+}
+
+fn push(home: &Home, registry: &Server) -> Ran {
+    let address = format!("{}/team/probe:1.0", registry.url.replace("http:", "oci:"));
+    let mut command = home.command(&["policy", "push", PROBE, &address]);
+    command.env("PATH", &home.project);
+    finish(command, b"")
+}
+
+#[test]
+fn the_pinned_address_is_that_of_the_bytes_that_were_pushed() {
+    let registry = busy_registry();
+    let ran = push(&Home::new(), &registry);
+    let manifest = registry.seen().into_iter().find(|request| request.path().ends_with("/manifests/1.0")).unwrap();
+    assert_says(&ran, 0, &[&format!("team/probe@sha256:{}", hex::encode(Sha256::digest(manifest.body)))]);
+}
+
+#[test]
+fn only_the_lack_of_credentials_makes_a_push_anonymous() {
+    let home = Home::new();
+    for (config, helper, code, says) in [
+        (r#"{"credsStore": "vault"}"#, "echo 'the keychain is locked'", 1, "the keychain is locked"),
+        (r#"{"credsStore": "missing"}"#, "", 1, "is it on PATH?"),
+        (r#"{"credsStore": "#, "", 1, "config.json is not valid"),
+        ("\u{feff}{\"credsStore\": \"vault\"}", "echo 'credentials not found in native keychain'", 0, "Pushed"),
+    ] {
+        home.write(home.home.join(".docker/config.json"), config);
+        let helper = home.write("docker-credential-vault", format!("#!/bin/sh\nread -r server\n{helper}\nexit 1\n"));
+        std::fs::set_permissions(helper, PermissionsExt::from_mode(0o755)).unwrap();
+        let registry = busy_registry();
+        assert_says(&push(&home, &registry), code, &[says]);
+        assert_eq!(registry.seen().is_empty(), code != 0);
+    }
 }

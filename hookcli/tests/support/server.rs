@@ -20,7 +20,7 @@ pub struct Request {
 pub struct Reply {
     pub status: u16,
     pub body: String,
-    pub location: Option<String>,
+    pub header: Option<(&'static str, String)>,
 }
 
 pub struct Server {
@@ -49,11 +49,15 @@ impl Request {
 
 impl Reply {
     pub fn new(status: u16, body: impl ToString) -> Self {
-        Self { status, body: body.to_string(), location: None }
+        Self { status, body: body.to_string(), header: None }
+    }
+
+    pub fn json(body: &Value) -> Self {
+        Self { header: Some(("Content-Type", "application/json".into())), ..Self::new(200, body) }
     }
 
     pub fn redirect(status: u16, location: impl ToString) -> Self {
-        Self { status, body: String::new(), location: Some(location.to_string()) }
+        Self { status, body: String::new(), header: Some(("Location", location.to_string())) }
     }
 }
 
@@ -91,17 +95,19 @@ impl Server {
 
 fn serve(mut incoming: tiny_http::Request, seen: &Mutex<Vec<Request>>, answer: &dyn Fn(&Request) -> Reply) {
     let header = |header: &tiny_http::Header| (header.field.to_string().to_lowercase(), header.value.to_string());
+    let mut body = Vec::new();
+    incoming.as_reader().read_to_end(&mut body).unwrap();
     let request = Request {
         method: incoming.method().to_string(),
         target: incoming.url().into(),
         headers: incoming.headers().iter().map(header).collect(),
-        body: std::io::read_to_string(incoming.as_reader()).unwrap(),
+        body: String::from_utf8_lossy(&body).into_owned(),
     };
     seen.lock().unwrap().push(request.clone());
     let reply = answer(&request);
     let mut response = tiny_http::Response::from_string(reply.body).with_status_code(reply.status);
-    if let Some(location) = reply.location {
-        response.add_header(tiny_http::Header::from_bytes("Location", location).unwrap());
+    if let Some((name, value)) = reply.header {
+        response.add_header(tiny_http::Header::from_bytes(name, value).unwrap());
     }
     incoming.respond(response).ok();
 }

@@ -11,16 +11,10 @@ pub(crate) struct Bypass {
     variables: Vec<&'static str>,
 }
 
-const ARGUMENTS: &[(Agent, &[&str])] = &[
-    (Agent::CLAUDE, &["--bare", "--setting-sources", "disableAllHooks"]),
-    (Agent::CODEX, &["hooks=false", "--disable=hooks"]),
-];
-
 impl Agent {
     pub(crate) fn bypass(self) -> Option<Bypass> {
         let setup = self.0.setup.as_ref()?;
-        let arguments = ARGUMENTS.iter().find(|(agent, _)| *agent == self).map_or(&[][..], |(_, arguments)| arguments);
         let variables = setup.moved_by.map(|(variable, _)| variable).into_iter().chain(["HOME"]).collect();
-        Some(Bypass { programs: setup.programs, arguments, variables })
+        Some(Bypass { programs: setup.programs, arguments: setup.bypass_arguments, variables })
     }
 }

@@ -27,6 +27,8 @@ mod dialects;
 #[doc(hidden)] // Shared with hookcli; not part of the API.
 pub mod edits;
 mod lower;
+#[doc(hidden)] // The same.
+pub mod quirks;
 mod registration;
 mod setup;
 mod translate;

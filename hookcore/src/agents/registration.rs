@@ -96,7 +96,7 @@ impl Agent {
     /// Looks for our hooks in the contents of one of this agent's settings files.
     pub fn registration(self, settings: &Value) -> Registration {
         let Some(setup) = &self.0.setup else { return Registration::default() };
-        let mut found = Registration { disabled: (setup.disables)(settings), ..Registration::default() };
+        let mut found = Registration { disabled: setup.disables(settings), ..Registration::default() };
         let events = self.registered_events();
         for (event, entries) in settings.get("hooks").and_then(Value::as_object).into_iter().flatten() {
             let is_gate = events.iter().any(|known| known.name == event && known.kind.is_tool_gate());

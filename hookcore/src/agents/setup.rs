@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Agent;
 use super::dialect::{Fields, NativeEvent};
+use super::quirks::{Quirks, Reach};
 use crate::protocol::EventKind;
 
 /// Whom an agent's settings file applies to.
@@ -119,8 +120,10 @@ pub(super) struct Setup {
     pub parting_seconds: u64,
     /// One item for the event's list.
     pub entry: fn(&Hook) -> Value,
-    /// Whether these settings turn our hooks off.
-    pub disables: fn(&Value) -> bool,
+    pub quirks: Quirks,
+    /// Text in an argument that may keep its hooks from running.
+    #[cfg_attr(not(feature = "host"), expect(dead_code))]
+    pub bypass_arguments: &'static [&'static str],
     pub next_steps: &'static [&'static str],
 }
 
@@ -134,7 +137,18 @@ pub(super) struct Hook<'a> {
     pub seconds: u64,
 }
 
+/// What our hooks are called, where an agent gives hooks names.
+pub(super) const HOOK_NAME: &str = "hookcli";
+
 impl Setup {
+    /// Whether these settings turn our hooks off.
+    pub fn disables(&self, settings: &Value) -> bool {
+        let Quirks { switches, disabled_list, .. } = self.quirks;
+        let listed = disabled_list.and_then(|place| settings.pointer(place)?.as_array());
+        switches.iter().any(|switch| switch.reach != Reach::ByAdministrator && switch.is_set(settings))
+            || listed.is_some_and(|names| names.iter().any(|name| name == HOOK_NAME))
+    }
+
     fn system_folder(&self) -> &Path {
         let [linux, macos, windows] = self.system;
         Path::new(match std::env::consts::OS {

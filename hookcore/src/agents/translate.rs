@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, Fields, SHELL, Tool, Translation};
+use super::dialect::{Dialect, Fields, Tool, Translation};
+use crate::protocol::tool_names::is_shell;
 use crate::protocol::{Event, EventKind, ProtocolError};
 
 impl Dialect {
@@ -93,7 +94,7 @@ impl Translation {
         let Some(tool) = tool else { return };
         fields.insert("tool_name".into(), tool.name.into());
         if let Some(Value::String(stdout)) =
-            fields.get("tool_response").filter(|_| [SHELL, "Bash"].contains(&tool.name))
+            fields.get("tool_response").filter(|_| is_shell(tool.name))
         {
             let response = json!({"stdout": stdout, "stderr": "", "interrupted": false});
             fields.insert("tool_response".into(), response);
@@ -121,7 +122,15 @@ impl Tool {
 }
 
 fn absolute(cwd: &str, path: &str) -> String {
-    if path.starts_with('~') { path.into() } else { Path::new(cwd).join(path).to_string_lossy().into_owned() }
+    if path.starts_with('~') || has_drive(cwd) && has_drive(path) {
+        return path.into();
+    }
+    Path::new(cwd).join(path).to_string_lossy().into_owned()
+}
+
+/// Whether a path starts as `C:\` does.
+pub(super) fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
 /// A field, if it is a string that isn't empty.

@@ -1,25 +1,39 @@
 //! How a policy's `matcher` names tools. Whoever calls, policies see them under Claude Code's names.
 
 use crate::engine::Matcher;
-use crate::protocol::EventKind;
+use crate::engine::text::fits;
+use crate::protocol::tool_names::{COMMON, McpSpelling, also_known_as, bare_server, miscased};
+use crate::protocol::{Event, EventKind};
 
-const COMMON: &str = "Bash Monitor PowerShell Read Write Edit NotebookEdit Glob Grep WebFetch WebSearch Agent Skill \
-    ApplyPatch Delete MultiEdit ReadMany";
+/// Whether a policy's matcher takes this event, under any name that its tool may have.
+pub(crate) fn selects(matcher: &Matcher, event: &Event) -> bool {
+    let matches = |name: &str| matcher.matches(event.kind(), Some(name));
+    let tool = event.tool_name().unwrap_or_default();
+    let spelling = || McpSpelling::named(event.json().get(McpSpelling::FIELD)?.as_str()?);
+    matcher.matches(event.kind(), event.matcher_value())
+        || also_known_as(tool).iter().copied().any(matches)
+        || spelling().is_some_and(|spelling| {
+            spelling.readings(tool).iter().any(|reading| matches(reading))
+                || match patterns(matcher.as_str()) {
+                    Some(patterns) => patterns.iter().any(|pattern| spelling.may_name(pattern, tool, fits)),
+                    // There is no server to try the expression on, and it may be any.
+                    None => spelling == McpSpelling::ToolOnly && matcher.as_str().contains("mcp__"),
+                }
+        })
+}
 
-/// The tools whose work this one does too, so that a guard on them isn't got round by another agent.
-pub(crate) fn also_known_as(tool: &str) -> &'static [&'static str] {
-    match tool {
-        "Monitor" => &["Bash"],
-        "ApplyPatch" => &["Edit", "Write"],
-        "MultiEdit" => &["Edit"],
-        "ReadMany" => &["Read"],
-        _ => &[],
-    }
+/// A matcher's alternatives as patterns with `*`, unless it is a richer regular expression.
+fn patterns(matcher: &str) -> Option<Vec<String>> {
+    let pattern = |part: &str| {
+        let part = part.trim().trim_start_matches('^').trim_end_matches('$').replace(".*", "*").replace(".+", "*");
+        part.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-*".contains(letter)).then_some(part)
+    };
+    matcher.split(['|', ',']).map(pattern).collect()
 }
 
 /// Refuses the slips that would switch a policy off without a word.
 pub(super) fn check_matcher(text: &str) -> Result<(), String> {
-    let common = || COMMON.split_whitespace();
+    let common = || COMMON.iter().copied();
     let matcher = Matcher::new(text);
     if let Some(error) = matcher.error() {
         return Err(format!("this matcher is not a valid regular expression: {error}"));
@@ -31,14 +45,11 @@ pub(super) fn check_matcher(text: &str) -> Result<(), String> {
     }
     let names = matcher.names(EventKind::PreToolUse).unwrap_or_default();
     for name in &names {
-        if let Some(meant) = common().find(|known| known.eq_ignore_ascii_case(name) && !names.contains(known)) {
+        if let Some(meant) = miscased(name, &names) {
             return Err(format!("names are case-sensitive; write \"{meant}\", or \"^{name}$\" if `{name}` is meant"));
         }
-        if name.strip_prefix("mcp__").is_some_and(|rest| !rest.trim_end_matches('_').contains("__")) {
-            return Err(format!(
-                "`{name}` is no tool; for a whole server, write \"{}__.*\"",
-                name.trim_end_matches('_')
-            ));
+        if let Some(server) = bare_server(name) {
+            return Err(format!("`{name}` is no tool; for a whole server, write \"{server}__.*\""));
         }
     }
     Ok(())

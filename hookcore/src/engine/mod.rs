@@ -34,7 +34,7 @@ mod outcome;
 mod pending;
 mod select;
 mod settings;
-mod text;
+pub(crate) mod text;
 
 pub use builder::{EngineBuilder, NativeHook};
 pub use condition::Condition;
@@ -43,7 +43,7 @@ pub use handlers::{HookError, McpClient};
 pub use hook::{Action, Hook, OnFailure, Shell};
 pub use matcher::Matcher;
 #[cfg(feature = "mcp")]
-pub use mcp::{McpServer, McpServers};
+pub use mcp::{McpServer, McpServers, SseType};
 pub use outcome::{Dispatch, Run};
 pub use pending::Pending;
 pub use settings::{Entry, Plugin, Problem, Settings, SettingsError, SettingsFile, Source};

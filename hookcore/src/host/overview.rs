@@ -75,6 +75,11 @@ impl Host {
         Some(due.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
     }
 
+    /// The `[network]` table's proxy that is in force in this folder.
+    pub fn proxy(&self, cwd: &Path) -> Option<String> {
+        self.plan_in(cwd).config.network.proxy.clone()
+    }
+
     /// The `[model]` table that is in force in this folder.
     pub fn model_config(&self, cwd: &Path) -> Option<ModelConfig> {
         self.plan_in(cwd).config.model.clone()

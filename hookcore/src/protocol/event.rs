@@ -208,8 +208,8 @@ fn check_tool_call(json: &Value) -> Result<(), ProtocolError> {
         return Err(ProtocolError::field("cwd", "a string"));
     }
     let subject = match tool {
-        "Bash" | "PowerShell" => "command",
-        "Monitor" if input.contains_key("command") => "command",
+        "Monitor" if !input.contains_key("command") => return Ok(()),
+        _ if super::tool_names::is_shell(tool) => "command",
         "Read" | "Write" | "Edit" | "Delete" => "file_path",
         "NotebookEdit" => "notebook_path",
         "ApplyPatch" => "patch",

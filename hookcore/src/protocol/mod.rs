@@ -25,6 +25,8 @@ pub mod payload;
 mod reply;
 pub mod schema;
 pub mod tool;
+#[doc(hidden)] // Shared with hookcli and the built-in policies; not part of the API.
+pub mod tool_names;
 mod typed;
 
 pub use decision::{Decision, ElicitationAction, Extra, Verdict};

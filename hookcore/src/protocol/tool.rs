@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value, json};
 
+use super::tool_names::COMMON;
 use super::typed::records;
 use super::{Event, ProtocolError};
 
@@ -26,7 +27,7 @@ macro_rules! tools {
             },
         }
 
-        const TYPED: &[&str] = &[$(stringify!($name)),*];
+        const _: () = assert!([$(stringify!($name)),*].len() == COMMON.len(), "each common tool has a typed view");
     };
 }
 
@@ -71,7 +72,7 @@ impl Event {
     /// The tool call, typed. `None` unless this is a tool event.
     pub fn tool(&self) -> Result<Option<Tool>, ProtocolError> {
         let Some((name, input)) = self.tool_name().zip(self.tool_input()) else { return Ok(None) };
-        if !TYPED.contains(&name) {
+        if !COMMON.contains(&name) {
             return Ok(Some(Tool::Other { tool_name: name.into(), tool_input: input.clone() }));
         }
         serde_json::from_value(json!({"tool_name": name, "tool_input": input}))

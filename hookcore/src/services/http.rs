@@ -34,11 +34,34 @@ pub struct Request {
     route: Route,
 }
 
+/// The way to a server. Loopback is always reached directly.
 #[derive(Clone)]
-enum Route {
+pub(crate) enum Route {
     Direct,
     Proxy(String),
     Environment,
+}
+
+impl Route {
+    pub fn through(proxy: Option<&str>) -> Self {
+        proxy.map_or(Self::Direct, |url| Self::Proxy(url.to_owned()))
+    }
+
+    pub fn client(&self, url: &Url) -> reqwest::Result<reqwest::Client> {
+        install_tls();
+        let builder = reqwest::Client::builder()
+            .user_agent(concat!("hookcore/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none());
+        let route = if is_loopback(url) { &Self::Direct } else { self };
+        match route {
+            // Loading the system's certificates is slow, and fails on a machine that has none.
+            Self::Direct if url.scheme() == "http" => builder.no_proxy().tls_certs_only([]),
+            Self::Direct => builder.no_proxy(),
+            Self::Proxy(proxy) => builder.proxy(reqwest::Proxy::all(proxy)?),
+            Self::Environment => builder,
+        }
+        .build()
+    }
 }
 
 /// A server's reply, whatever its status.
@@ -103,7 +126,7 @@ impl Request {
 
     /// Goes through this proxy, if there is one, except to loopback.
     pub fn proxy(mut self, url: Option<&str>) -> Self {
-        self.route = url.map_or(Route::Direct, |url| Route::Proxy(url.to_owned()));
+        self.route = Route::through(url);
         self
     }
 
@@ -140,7 +163,7 @@ impl Request {
         let failed = |error| describe(&host, error);
         let method = reqwest::Method::from_bytes(self.method.as_bytes())
             .map_err(|_| ServiceError::Invalid(format!("{:?} is not an HTTP method", self.method)))?;
-        let client = self.client(&url).map_err(failed)?;
+        let client = self.route.client(&url).map_err(failed)?;
         let mut request = client.request(method, url).headers(self.header_map()?).timeout(time);
         if !self.body.is_empty() {
             request = request.body(self.body);
@@ -159,22 +182,6 @@ impl Request {
             body.extend_from_slice(&chunk);
         }
         Ok(Response { status: reply.status().as_u16(), headers, body })
-    }
-
-    fn client(&self, url: &Url) -> reqwest::Result<reqwest::Client> {
-        install_tls();
-        let builder = reqwest::Client::builder()
-            .user_agent(concat!("hookcore/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none());
-        let route = if is_loopback(url) { &Route::Direct } else { &self.route };
-        match route {
-            // Loading the system's certificates is slow, and fails on a machine that has none.
-            Route::Direct if url.scheme() == "http" => builder.no_proxy().tls_certs_only([]),
-            Route::Direct => builder.no_proxy(),
-            Route::Proxy(proxy) => builder.proxy(reqwest::Proxy::all(proxy)?),
-            Route::Environment => builder,
-        }
-        .build()
     }
 
     fn header_map(&self) -> Result<HeaderMap, ServiceError> {

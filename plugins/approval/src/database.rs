@@ -77,7 +77,7 @@ pub fn client_writes(command: &Command, event: &Event) -> bool {
 
 /// An MCP tool that is handed SQL. A `query` may as well be a search, so it must look like a write.
 pub fn tool_writes(event: &Event) -> bool {
-    event.tool().is_some_and(|tool| tool.starts_with("mcp__"))
+    workflow::tools::is_mcp_call(event)
         && (event.text("/tool_input/sql").is_some_and(|text| sql::writes(&text))
             || event.text("/tool_input/query").is_some_and(|text| sql::is_plainly_a_write(&text)))
 }

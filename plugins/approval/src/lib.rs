@@ -52,7 +52,7 @@ impl Policy for Approval {
     fn evaluate(&self, event: &Event) -> Result<Decision> {
         let hold = |rule: &str, what: &str| Ok(defer(format!("{what} needs a person's approval.")).rule(rule));
         let tool = event.tool().unwrap_or_default();
-        if self.tools.iter().any(|tools| tools.covers(tool)) {
+        if self.tools.iter().any(|tools| tools.covers(event)) {
             return hold("tools", &format!("Using {tool}"));
         }
         if self.presets.contains(&Preset::DatabaseWrites) && database::tool_writes(event) {

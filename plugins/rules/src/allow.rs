@@ -12,7 +12,7 @@ pub fn covering<'a>(rules: &[&'a Rule], event: &Event) -> Option<&'a Rule> {
     if rules.is_empty() || event.incomplete().is_some() {
         return None;
     }
-    let is_shell = matches!(event.tool(), Some("Bash" | "Monitor" | "PowerShell"));
+    let is_shell = event.tool().is_some_and(workflow::tools::is_shell);
     if is_shell || !event.commands().is_empty() { covering_shell(rules, event) } else { covering_tool(rules, event) }
 }
 

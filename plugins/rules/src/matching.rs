@@ -30,9 +30,9 @@ impl Rule {
         let in_project = |globs: &[Glob]| globs.iter().any(|glob| glob.matches(event.project_dir(), event));
         let on_branch =
             |names: &[String]| names.iter().any(|name| event.branch().is_some_and(|on| word_matches(name, on)));
-        // A patch can also delete, which leave to edit doesn't cover.
+        // A patch can also delete, which leave to edit doesn't cover, and a doubtful MCP name may be another tool's.
         let covers = |pattern: &Tools, tool| {
-            if self.allow && tool != "Monitor" { pattern.names(tool) } else { pattern.covers(tool) }
+            if self.allow && tool != "Monitor" { pattern.names(tool) } else { pattern.covers(event) }
         };
         let tool = || self.tool.iter().any(|pattern| event.tool().is_some_and(|tool| covers(pattern, tool)));
         // Refusing a stop again would keep the agent going for ever.

@@ -4,6 +4,7 @@ mod add;
 mod assets;
 mod build;
 mod config_file;
+mod credentials;
 mod fetch;
 mod inspect;
 mod loading;

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use anyhow::{Context as _, anyhow, bail, ensure};
-use docker_credential::{CredentialRetrievalError, DockerCredential};
 use hookcore::config::{MAX_COMPONENT_BYTES, Manifest};
 use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
 use oci_client::errors::OciDistributionError;
@@ -12,9 +11,11 @@ use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest, OciManifest};
 use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use tokio::runtime::Runtime;
 use wit_component::DecodedWasm;
 
+use super::credentials;
 use super::fetch::{Component, TRANSFER_TIMEOUT, is_loopback};
 
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
@@ -40,7 +41,7 @@ impl Registry {
             use_monolithic_push: true,
             ..ClientConfig::default()
         };
-        Ok(Self { client: config.try_into()?, auth: credentials(&reference)?, reference })
+        Ok(Self { client: config.try_into()?, auth: credentials::for_registry(reference.registry())?, reference })
     }
 
     fn call<T>(
@@ -60,27 +61,6 @@ impl Registry {
             }
             error => error.into(),
         })
-    }
-}
-
-/// What `docker login` or `podman login` stored, credential helpers included.
-fn credentials(reference: &Reference) -> anyhow::Result<RegistryAuth> {
-    let server = match reference.registry() {
-        "docker.io" => "https://index.docker.io/v1/",
-        registry => registry,
-    };
-    let found = docker_credential::get_credential(server)
-        .or_else(|error| docker_credential::get_podman_credential(server).map_err(|_| error));
-    match found {
-        Ok(DockerCredential::UsernamePassword(user, password)) => Ok(RegistryAuth::Basic(user, password)),
-        // The user name under which Azure's registry, the one that issues these, takes a refresh token.
-        Ok(DockerCredential::IdentityToken(token)) => {
-            Ok(RegistryAuth::Basic("00000000-0000-0000-0000-000000000000".into(), token))
-        }
-        Err(error @ CredentialRetrievalError::CredentialDecodingError) => {
-            bail!("the stored credentials for {server} can't be read ({error}); run `docker login` again")
-        }
-        Err(_) => Ok(RegistryAuth::Anonymous),
     }
 }
 
@@ -105,6 +85,7 @@ pub fn pull(address: &str) -> anyhow::Result<Vec<u8>> {
 pub fn push(component: &Component, manifest: &Manifest, address: &str) -> anyhow::Result<String> {
     let (registry, runtime) = (Registry::of(address)?, Runtime::new()?);
     let Registry { client, reference, auth } = &registry;
+    ensure!(reference.digest().is_none(), "push to a tag; the digest follows from what is pushed");
     let title = BTreeMap::from([("org.opencontainers.image.title".to_owned(), format!("{}.wasm", manifest.name))]);
     let layers = [ImageLayer::new(component.bytes.clone(), LAYER_TYPE.into(), Some(title))];
     let config = Config::new(serde_json::to_vec(&config_of(component)?)?, CONFIG_TYPE.into(), None);
@@ -113,9 +94,19 @@ pub fn push(component: &Component, manifest: &Manifest, address: &str) -> anyhow
         .filter_map(|(key, value)| Some((format!("org.opencontainers.image.{key}"), value.clone()?)));
     let mut image = OciImageManifest::build(&layers, &config, Some(annotations.collect()));
     image.media_type = Some(OCI_IMAGE_MEDIA_TYPE.into());
-    registry.call(client.push(reference, &layers, config, auth, Some(image)), &runtime)?;
-    let digest = registry.call(client.fetch_manifest_digest(reference, auth), &runtime)?;
-    Ok(format!("oci://{}/{}@{digest}", reference.registry(), reference.repository()))
+    // The digest is that of our own bytes. Asked for by tag, it could be that of whoever pushed next.
+    let body = serde_json::to_vec(&image)?;
+    let (digest, media_type) = (hex::encode(Sha256::digest(&body)), OCI_IMAGE_MEDIA_TYPE.parse()?);
+    let upload = async {
+        client.store_auth_if_needed(reference.resolve_registry(), auth).await;
+        for (layer, described) in layers.iter().zip(&image.layers) {
+            client.push_blob(reference, layer.data.clone(), &described.digest).await?;
+        }
+        client.push_blob(reference, config.data, &image.config.digest).await?;
+        client.push_manifest_raw(reference, body, media_type).await
+    };
+    registry.call(upload, &runtime)?;
+    Ok(format!("oci://{}/{}@sha256:{digest}", reference.registry(), reference.repository()))
 }
 
 fn config_of(component: &Component) -> anyhow::Result<Value> {

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::agents::dialect::{Dialect, Environment, NativeEvent};
+use crate::agents::quirks::{OffSwitch, Quirks, Reach, WorkingFolder};
 use crate::agents::setup::{Hook, Setup};
 use crate::agents::{Agent, SettingsScope};
 use crate::protocol::EventKind;
@@ -30,11 +31,44 @@ impl Agent {
             versioned: false,
             parting_seconds: 10,
             entry,
-            disables: |settings| settings.get("disableAllHooks") == Some(&Value::Bool(true)),
+            quirks: QUIRKS,
+            bypass_arguments: &["--bare", "--setting-sources", "disableAllHooks"],
             next_steps: &[],
         }),
     });
 }
+
+pub(in crate::agents) const QUIRKS: Quirks = Quirks {
+    types: &["command", "http", "mcp_tool", "prompt", "agent"],
+    groups: true,
+    flat: false,
+    units_per_second: 1.0,
+    default_timeout: None,
+    root_keys: None,
+    strict: false,
+    strict_settings: false,
+    more_events: &[],
+    claude_names: false,
+    more_tools: TOOLS,
+    is_mcp_tool: |name| name.strip_prefix("mcp__").is_some_and(|rest| rest.contains("__") && !rest.ends_with("__")),
+    matches_tool_name: |_| true,
+    regex_only: false,
+    folder: WorkingFolder::Moving,
+    project_variables: &["CLAUDE_PROJECT_DIR"],
+    exit_one_blocks: false,
+    switches: &[OffSwitch { place: "/disableAllHooks", value: true, reach: Reach::All }],
+    disabled_list: None,
+    approvals: None,
+};
+
+#[rustfmt::skip]
+const TOOLS: &[&str] = &[
+    "Agent", "AskUserQuestion", "Bash", "CronCreate", "CronDelete", "CronList", "Edit", "EnterPlanMode", "EnterWorktree",
+    "ExitPlanMode", "ExitWorktree", "Glob", "Grep", "LSP", "ListMcpResourcesTool", "Monitor", "NotebookEdit",
+    "PowerShell", "PushNotification", "Read", "ReadMcpResourceTool", "ScheduleWakeup", "SendMessage", "Skill",
+    "StructuredOutput", "Task", "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate",
+    "TeamCreate", "TeamDelete", "TodoWrite", "ToolSearch", "WebFetch", "WebSearch", "Workflow", "Write",
+];
 
 const MISSING_PROGRAM: &str = "hookcli is missing, so tool calls are blocked. The user can reinstall it and run \
                                hookcli init, or remove its hooks from the settings file.";

@@ -1,11 +1,14 @@
 //! Codex CLI. Close to Claude Code, but one key that it doesn't expect voids a reply, denial included.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::agents::Agent;
 use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Allow, Ask, Context, Deny, Halt, Notice, ReplaceOutput, Rewrite};
 use crate::agents::dialect::{Dialect, NativeEvent, Power, SHELL, Tool, Translation};
+use crate::agents::quirks::{OffSwitch, Quirks, Reach};
 use crate::agents::setup::{Hook, Setup};
 use crate::protocol::EventKind::{self, *};
 use crate::protocol::{Reply, Verdict};
@@ -42,11 +45,27 @@ impl Agent {
             versioned: false,
             parting_seconds: 3,
             entry,
-            disables: |_| false,
+            quirks: QUIRKS,
+            bypass_arguments: &["hooks=false", "--disable=hooks"],
             next_steps: &["Codex skips new hooks until you approve them: start codex and review them under /hooks."],
         }),
     });
 }
+
+const QUIRKS: Quirks = Quirks {
+    types: &["command", "mcp_tool"],
+    default_timeout: Some(Duration::from_secs(600)),
+    root_keys: Some(&["hooks", "description"]),
+    more_events: &["PreModelRequest", "PostModelRequest"],
+    more_tools: &["Edit", "Write", "Agent", "update_plan"],
+    project_variables: &[],
+    switches: &[
+        OffSwitch { place: "/features/hooks", value: false, reach: Reach::All },
+        OffSwitch { place: "/allow_managed_hooks_only", value: true, reach: Reach::ByAdministrator },
+    ],
+    approvals: Some("/hooks/state"),
+    ..super::claude::QUIRKS
+};
 
 const EVENTS: &[NativeEvent] = &[
     same(PreToolUse, &[Deny, Rewrite, Context, Notice]),

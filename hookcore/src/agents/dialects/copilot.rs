@@ -4,16 +4,20 @@
 //! then the fields and tools have Claude Code's names, though the tools' arguments don't. A timeout lets the call
 //! run, so only our own deadline covers that.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::agents::Agent;
 use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Allow, Ask, Context, Deny, ReplaceOutput, Rewrite};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, Tool, Translation};
+use crate::agents::quirks::{OffSwitch, Quirks, Reach, WorkingFolder};
 use crate::agents::setup::Setup;
 use crate::agents::translate::{rename, text, unquoted};
 use crate::protocol::EventKind::*;
 use crate::protocol::Reply;
+use crate::protocol::tool_names::McpSpelling;
 
 impl Agent {
     /// GitHub Copilot CLI, its cloud agent, and the Copilot harness of VS Code.
@@ -46,11 +50,31 @@ impl Agent {
             versioned: true,
             parting_seconds: 10,
             entry: |hook| json!({"type": "command", "command": hook.command, "timeoutSec": hook.seconds}),
-            disables: |settings| settings.get("disableAllHooks") == Some(&Value::Bool(true)),
+            quirks: QUIRKS,
+            bypass_arguments: &[],
             next_steps: &["Copilot CLI runs a project's hooks only in a folder that you have told it to trust."],
         }),
     });
 }
+
+const QUIRKS: Quirks = Quirks {
+    types: &["command", "http", "prompt"],
+    flat: true,
+    default_timeout: Some(Duration::from_secs(30)),
+    strict_settings: true,
+    more_events: &["errorOccurred", "ErrorOccurred", "PermissionRequest", "preMcpToolCall", "userPromptTransformed"],
+    claude_names: true,
+    more_tools: &["ask_user", "str_replace_editor"],
+    is_mcp_tool: |name| name.contains('-'),
+    folder: WorkingFolder::Project,
+    project_variables: &[],
+    exit_one_blocks: true,
+    switches: &[
+        OffSwitch { place: "/disableAllHooks", value: true, reach: Reach::ByFile },
+        OffSwitch { place: "/allowManagedHooksOnly", value: true, reach: Reach::ByAdministrator },
+    ],
+    ..super::claude::QUIRKS
+};
 
 const EVENTS: &[NativeEvent] = &[
     NativeEvent::new("preToolUse", PreToolUse, &[Allow, Ask, Deny, Rewrite, Context]),
@@ -136,6 +160,16 @@ fn prepare(event: &str, fields: &mut Fields) {
     let input = fields.get("tool_input").cloned().map(unquoted);
     if let Some(tool) = text(fields, "tool_name").zip(input).and_then(|(name, input)| native_tool(name, &input)) {
         fields.insert("tool_name".into(), tool.into());
+    }
+    note_mcp_spelling(fields);
+}
+
+/// VS Code names MCP tools in one way and Copilot CLI in another, and either may be behind a payload.
+pub(super) fn note_mcp_spelling(fields: &mut Fields) {
+    let tool = text(fields, "tool_name").filter(|tool| !tool.starts_with("mcp__")).unwrap_or_default();
+    let spellings = [McpSpelling::Prefixed, McpSpelling::Hyphenated];
+    if let Some(spelling) = spellings.into_iter().find(|spelling| !spelling.readings(tool).is_empty()) {
+        fields.insert(McpSpelling::FIELD.into(), spelling.name().into());
     }
 }
 

@@ -1,15 +1,19 @@
 //! Cursor. A shell or MCP call raises `preToolUse` and then an event of its own; only the shell's can ask.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Ask, Context, Deny, Notice, Rewrite};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, SHELL, Tool, Translation};
+use crate::agents::quirks::{Quirks, WorkingFolder};
 use crate::agents::setup::{Hook, Setup};
-use crate::agents::translate::{list_as_glob, name_mcp_tool, rename, text, unquoted};
+use crate::agents::translate::{has_drive, list_as_glob, name_mcp_tool, rename, text, unquoted};
 use crate::agents::{Agent, SettingsScope};
 use crate::protocol::EventKind::*;
 use crate::protocol::Reply;
+use crate::protocol::tool_names::McpSpelling;
 
 impl Agent {
     /// The Cursor editor, and `cursor-agent`.
@@ -42,13 +46,32 @@ impl Agent {
             versioned: true,
             parting_seconds: 10,
             entry,
-            disables: |_| false,
+            quirks: QUIRKS,
+            bypass_arguments: &[],
             next_steps: &[
                 "Cursor runs a project's hooks only in a trusted workspace, and its cloud agents run no user's hooks.",
             ],
         }),
     });
 }
+
+const QUIRKS: Quirks = Quirks {
+    types: &["command", "prompt"],
+    groups: false,
+    flat: true,
+    default_timeout: Some(Duration::from_secs(60)),
+    strict: true,
+    more_events: &["afterAgentResponse", "afterAgentThought", "afterTabFileEdit", "workspaceOpen"],
+    more_tools: &["FetchMcpResource", "ReadLints", "WriteShellStdin"],
+    is_mcp_tool: |name| name.to_lowercase().starts_with("mcp"),
+    // The shell, MCP and file events test other things.
+    matches_tool_name: |event| event.contains("ToolUse"),
+    regex_only: true,
+    folder: WorkingFolder::ByScope,
+    project_variables: &["CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
+    switches: &[],
+    ..super::claude::QUIRKS
+};
 
 const EVENTS: &[NativeEvent] = &[
     NativeEvent::new("preToolUse", PreToolUse, &[Deny, Rewrite, Context]),
@@ -89,6 +112,7 @@ fn recognises(raw: &Value) -> bool {
 }
 
 fn prepare(event: &str, fields: &mut Fields) {
+    spell_windows_paths(fields);
     if text(fields, "session_id").is_none() {
         rename(fields, "conversation_id", "session_id");
     }
@@ -130,6 +154,29 @@ fn prepare(event: &str, fields: &mut Fields) {
     }
 }
 
+/// On Windows some paths are those of URLs, as in `/c:/Users`. Anywhere else that would be a folder named `c:`.
+fn spell_windows_paths(fields: &mut Fields) {
+    let roots = fields.get("workspace_roots").and_then(Value::as_array).into_iter().flatten();
+    if !cfg!(windows) && !roots.filter_map(Value::as_str).any(|root| has_drive(root.trim_start_matches('/'))) {
+        return;
+    }
+    let respell = |value: &mut Value| {
+        if let Some(path) = value.as_str().and_then(|path| path.strip_prefix('/')).filter(|path| has_drive(path)) {
+            *value = path.replace('/', "\\").into();
+        }
+    };
+    let respell_all = |fields: &mut Fields| {
+        let is_path = |key: &str| key.ends_with("_path") || ["cwd", "working_directory"].contains(&key);
+        fields.iter_mut().filter(|(key, _)| is_path(key)).for_each(|(_, value)| respell(value));
+    };
+    respell_all(fields);
+    fields.get_mut("workspace_roots").and_then(Value::as_array_mut).into_iter().flatten().for_each(respell);
+    // An MCP tool's arguments are its own affair.
+    if text(fields, "tool_name").is_some_and(|tool| !tool.starts_with("MCP:")) && !fields.contains_key("mcp_server_name") {
+        fields.get_mut("tool_input").and_then(Value::as_object_mut).into_iter().for_each(respell_all);
+    }
+}
+
 /// These events have the tool's arguments at the top level.
 fn gather_call(fields: &mut Fields, tool: &str, arguments: &[&str]) {
     let input = arguments.iter().filter_map(|key| fields.shift_remove_entry(*key)).collect();
@@ -142,8 +189,11 @@ fn name_mcp_call(fields: &mut Fields, prefix: &str) {
     let Some(tool) = text(fields, "tool_name").and_then(|name| name.strip_prefix(prefix)).map(str::to_owned) else {
         return;
     };
-    let server = text(fields, "mcp_server_name").unwrap_or("unknown").to_owned();
-    name_mcp_tool(fields, &server, &tool);
+    let server = text(fields, "mcp_server_name").map(str::to_owned);
+    name_mcp_tool(fields, server.as_deref().unwrap_or("unknown"), &tool);
+    if server.is_none() {
+        fields.insert(McpSpelling::FIELD.into(), McpSpelling::ToolOnly.name().into());
+    }
 }
 
 fn prepare_stop(event: &str, fields: &mut Fields) {

@@ -1,13 +1,16 @@
 //! Gemini CLI. JSON on stdout decides whatever the exit code, timeouts are in milliseconds, and one that passes
 //! lets the call run: only our own deadline covers that.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::agents::Agent;
 use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Context, Deny, Halt, Notice, ReplaceOutput, Rewrite};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, SHELL, Tool, Translation};
-use crate::agents::setup::{Hook, Setup};
+use crate::agents::quirks::{OffSwitch, Quirks, Reach, WorkingFolder};
+use crate::agents::setup::{HOOK_NAME, Hook, Setup};
 use crate::agents::translate::{first_url, list_as_glob, name_mcp_tool, rename, text};
 use crate::protocol::EventKind::*;
 use crate::protocol::Reply;
@@ -43,7 +46,8 @@ impl Agent {
             versioned: false,
             parting_seconds: 10,
             entry,
-            disables,
+            quirks: QUIRKS,
+            bypass_arguments: &[],
             next_steps: &[
                 "Gemini CLI runs no hooks, not even the user's, in a folder that you haven't told it to trust.",
             ],
@@ -51,7 +55,19 @@ impl Agent {
     });
 }
 
-const HOOK_NAME: &str = "hookcli";
+const QUIRKS: Quirks = Quirks {
+    types: &["command"],
+    units_per_second: 1000.0,
+    default_timeout: Some(Duration::from_secs(60)),
+    more_tools: &["ask_user", "enter_plan_mode", "exit_plan_mode", "save_memory", "write_todos"],
+    is_mcp_tool: |name| name.to_lowercase().starts_with("mcp"),
+    regex_only: true,
+    folder: WorkingFolder::Project,
+    project_variables: &["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
+    switches: &[OffSwitch { place: "/hooksConfig/enabled", value: false, reach: Reach::All }],
+    disabled_list: Some("/hooksConfig/disabled"),
+    ..super::claude::QUIRKS
+};
 
 const EVENTS: &[NativeEvent] = &[
     // Its `ask` would soften a denial by Gemini's own rules to a prompt.
@@ -144,10 +160,4 @@ fn entry(hook: &Hook) -> Value {
     let suffix = if hook.kind.is_tool_gate() || cfg!(windows) { "" } else { " || exit 1" };
     let command = format!("{}{suffix}", hook.command);
     json!({"hooks": [{"type": "command", "name": HOOK_NAME, "command": command, "timeout": hook.seconds * 1000}]})
-}
-
-fn disables(settings: &Value) -> bool {
-    let listed = settings.pointer("/hooksConfig/disabled").and_then(Value::as_array);
-    settings.pointer("/hooksConfig/enabled") == Some(&Value::Bool(false))
-        || listed.is_some_and(|names| names.iter().any(|name| name == HOOK_NAME))
 }

@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 
-use super::copilot::reply;
+use super::copilot::{note_mcp_spelling, reply};
 use crate::agents::Agent;
 use crate::agents::dialect::Power::{Allow, Ask, Context, Deny};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, SHELL, Tool, Translation};
@@ -22,7 +22,7 @@ impl Agent {
             events: EVENTS,
             tools: TOOLS,
             unnamed: |_, _| None,
-            prepare: |_, _| {},
+            prepare: |_, fields| note_mcp_spelling(fields),
             input_fields: &["tool_input"],
             rewrites: |_, _| false,
             reply,

@@ -58,7 +58,7 @@ impl Condition {
         let path_fits = |path: &str| path_fits(pattern, Path::new(event.cwd()), Path::new(path), around);
         match tool {
             _ if matches!(pattern, "" | "*") => true,
-            "Bash" | "Monitor" | "PowerShell" => shell::fits(pattern, input("command")),
+            _ if crate::protocol::tool_names::is_shell(tool) => shell::fits(pattern, input("command")),
             "Read" | "Write" | "Edit" => path_fits(input("file_path")),
             "NotebookEdit" => path_fits(input("notebook_path")),
             "Grep" | "Glob" => text::fits(pattern, input("pattern")),

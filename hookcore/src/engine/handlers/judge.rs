@@ -10,6 +10,8 @@ use crate::services::model::{Message, ModelReply, ModelRequest, Tool};
 use crate::services::time_left;
 
 const MOST_TURNS: usize = 25;
+/// Room to think before a short answer, and no more than small models allow.
+const MOST_TOKENS: u32 = 4096;
 const ANSWER_TOOL: &str = "StructuredOutput";
 /// Names that only Claude Code can resolve. They get the configured model.
 const MODEL_ALIASES: [&str; 3] = ["haiku", "sonnet", "opus"];
@@ -68,6 +70,7 @@ impl Invocation<'_> {
         } else {
             format!("{prompt}\n\nARGUMENTS: {event}")
         });
+        request.max_tokens = MOST_TOKENS;
         request.system = Some(format!("{TASK} {method}"));
         request.model = model.filter(|model| !MODEL_ALIASES.contains(model)).map(str::to_owned);
         request

@@ -13,7 +13,8 @@ use crate::services::ServiceError;
 /// Connections to MCP servers. Implement it on those that your agent has already, or use `McpServers` from the
 /// `mcp` feature.
 pub trait McpClient: Send + Sync {
-    /// Calls a tool and gives the text of its result. An unknown server and a result marked `isError` are errors.
+    /// Calls a tool and gives the text of its result, or its `structuredContent` as JSON if that is the hook's output.
+    /// An unknown server and a result marked `isError` are errors.
     ///
     /// This is called on a thread that belongs to no async runtime, so it may block on yours.
     fn call_tool(

@@ -49,6 +49,7 @@ struct Parts {
     must_log: bool,
     takes_requests: bool,
     config: ApprovalsTable,
+    proxy: Option<String>,
     store: OnceLock<Arc<dyn ApprovalStore>>,
 }
 
@@ -76,6 +77,7 @@ impl Host {
                     || self.asked.store.is_some()
                     || plan.config.approvals.url.is_some(),
                 config: plan.config.approvals.clone(),
+                proxy: plan.config.network.proxy.clone(),
                 store: self.asked.store.clone().map(OnceLock::from).unwrap_or_default(),
             }))
         })
@@ -89,7 +91,7 @@ impl Oversight {
             return Ok(&**store);
         }
         let store = match &self.0.config.url {
-            Some(url) if url.starts_with("http") => approvals::at_url(url, Some(&self.token()?))?,
+            Some(url) if url.starts_with("http") => approvals::through_proxy(url, Some(&self.token()?), self.0.proxy.as_deref())?,
             Some(url) => approvals::at_url(url, None)?,
             None => approvals::in_data_dir(self.data_dir()?),
         };

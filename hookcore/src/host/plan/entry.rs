@@ -128,11 +128,7 @@ pub(in crate::host) fn config_error(layers: &[Arc<Layer>], policy: &str, message
 
 impl Described {
     pub(in crate::host) fn wants(&self, event: &Event) -> bool {
-        let matches = |matcher: &Matcher| {
-            let others = tools::also_known_as(event.tool_name().unwrap_or_default());
-            matcher.matches(event.kind(), event.matcher_value())
-                || others.iter().any(|name| matcher.matches(event.kind(), Some(name)))
-        };
+        let matches = |matcher: &Matcher| tools::selects(matcher, event);
         self.subscriptions.iter().any(|(name, matcher)| name == event.name() && matches(matcher))
             && matches(&self.matcher)
     }

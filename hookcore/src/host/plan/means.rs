@@ -37,6 +37,7 @@ impl Means {
     #[cfg(feature = "mcp")]
     fn connection(&self, server: &str) -> Option<Arc<dyn McpClient>> {
         let mut servers = crate::engine::McpServers::new(&self.folder);
+        servers.set_proxy(self.config.network.proxy.as_deref());
         servers.add(server, self.config.mcp_servers.get(server)?.clone());
         Some(Arc::new(servers))
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Message, ModelReply, ModelRequest, ToolCall};
+use super::{Message, ModelReply, ModelRequest, ToolCall, Unanswered};
 
 pub(super) fn encode(model: &str, request: &ModelRequest) -> Map<String, Value> {
     let mut body = Map::new();
@@ -28,6 +28,11 @@ fn message(message: &Message) -> Value {
         Message::User(text) => json!({"role": "user", "content": text}),
         Message::Assistant(reply) => {
             // An empty text block is refused.
+            if let Some(Value::Array(blocks)) = reply.original(read) {
+                let is_blank = |block: &Value| block.get("text").and_then(Value::as_str).is_some_and(|text| text.trim().is_empty());
+                let blocks: Value = blocks.iter().filter(|block| !is_blank(block)).cloned().collect();
+                return json!({"role": "assistant", "content": blocks});
+            }
             let text = (!reply.text.trim().is_empty()).then(|| json!({"type": "text", "text": reply.text}));
             let calls = reply
                 .tool_calls
@@ -46,7 +51,8 @@ fn message(message: &Message) -> Value {
 
 #[derive(Deserialize)]
 struct Body {
-    content: Vec<Block>,
+    content: Value,
+    stop_reason: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -64,9 +70,22 @@ enum Block {
     Other,
 }
 
-pub(super) fn decode(body: &[u8]) -> serde_json::Result<ModelReply> {
+pub(super) fn decode(body: &[u8]) -> Result<ModelReply, Unanswered> {
+    let Body { content, stop_reason } = serde_json::from_slice(body)?;
+    match stop_reason.as_deref() {
+        Some("max_tokens") => Err(Unanswered::OutOfTokens),
+        Some("refusal") => Err(Unanswered::Refused),
+        Some(reason @ ("model_context_window_exceeded" | "pause_turn")) => Err(Unanswered::Unfinished(reason.into())),
+        _ => {
+            let reply = read(&content)?;
+            Ok(ModelReply { original: content, ..reply })
+        }
+    }
+}
+
+fn read(content: &Value) -> serde_json::Result<ModelReply> {
     let mut reply = ModelReply::default();
-    for block in serde_json::from_slice::<Body>(body)?.content {
+    for block in Vec::<Block>::deserialize(content)? {
         match block {
             Block::Text { text } => reply.text.push_str(&text),
             Block::ToolUse { id, name, input } => reply.tool_calls.push(ToolCall { id, name, input }),

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Model, ModelReply, ModelRequest, anthropic, openai};
+use super::{Model, ModelReply, ModelRequest, Unanswered, anthropic, openai, retry};
 use crate::services::ServiceError;
 use crate::services::http::{Request, Response};
 use crate::services::redact::Redactor;
@@ -47,6 +47,8 @@ pub struct ModelConfig {
     pub proxy: Option<String>,
     #[serde(skip)]
     key: Option<Key>,
+    #[serde(skip)]
+    bearer: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -61,14 +63,20 @@ impl fmt::Debug for Key {
 impl ModelConfig {
     /// The named model at the provider's own endpoint.
     pub fn new(provider: Provider, name: impl Into<String>) -> Self {
-        Self { provider, name: name.into(), url: None, key_env: None, proxy: None, key: None }
+        Self { provider, name: name.into(), url: None, key_env: None, proxy: None, key: None, bearer: false }
     }
 
     /// Uses this key rather than one from the environment.
     #[must_use]
     pub fn with_key(mut self, key: impl Into<String>) -> Self {
-        self.key = Some(Key(key.into()));
+        (self.key, self.bearer) = (Some(Key(key.into())), false);
         self
+    }
+
+    /// Sends this as `Authorization: Bearer`, in place of a key, as gateways to Anthropic's API want.
+    #[must_use]
+    pub fn with_bearer_token(self, token: impl Into<String>) -> Self {
+        Self { bearer: true, ..self.with_key(token) }
     }
 
     fn key(&self) -> Result<Option<String>, ServiceError> {
@@ -90,16 +98,17 @@ impl ModelConfig {
         let request = match self.provider {
             Provider::Anthropic => {
                 let url = format!("{}/v1/messages", base("https://api.anthropic.com").trim_end_matches("/v1"));
-                let request = Request::new("POST", url).header("anthropic-version", "2023-06-01");
-                key.into_iter().fold(request, |request, key| request.header("x-api-key", key))
+                Request::new("POST", url).header("anthropic-version", "2023-06-01")
             }
-            Provider::OpenAi => {
-                let request = Request::new("POST", format!("{}/chat/completions", base("https://api.openai.com/v1")));
-                key.into_iter().fold(request, |request, key| request.header("authorization", format!("Bearer {key}")))
-            }
+            Provider::OpenAi => Request::new("POST", format!("{}/chat/completions", base("https://api.openai.com/v1"))),
+        };
+        let request = match key {
+            Some(key) if self.provider == Provider::Anthropic && !self.bearer => request.header("x-api-key", key),
+            Some(key) => request.header("authorization", format!("Bearer {key}")),
+            None => request,
         };
         let request = request.header("content-type", "application/json").body(Value::Object(body).to_string());
-        request.proxy(self.proxy.as_deref()).send(deadline)
+        retry::send(&request.proxy(self.proxy.as_deref()), deadline)
     }
 }
 
@@ -129,8 +138,17 @@ impl Model for ModelConfig {
         if !succeeded {
             return Err(ServiceError::Failed(format!("the model answered HTTP {status}: {}", error_message(&body))));
         }
-        decode(&body).map_err(|error| {
-            ServiceError::Failed(format!("the model's reply is not in the form that `model.provider` expects: {error}"))
+        decode(&body).map_err(|why| {
+            ServiceError::Failed(match why {
+                Unanswered::Malformed(error) => {
+                    format!("the model's reply is not in the form that `model.provider` expects: {error}")
+                }
+                Unanswered::OutOfTokens => {
+                    format!("the model's reply was cut off at the limit of {} tokens, which thinking counts towards", request.max_tokens)
+                }
+                Unanswered::Refused => "the model refused to answer".into(),
+                Unanswered::Unfinished(reason) => format!("the model did not finish its reply: {reason}"),
+            })
         })
     }
 }

@@ -4,6 +4,7 @@
 mod anthropic;
 mod config;
 mod openai;
+mod retry;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -32,7 +33,7 @@ use super::ServiceError;
 /// # Ok::<(), ServiceError>(())
 /// ```
 pub trait Model: Send + Sync {
-    /// Gives the next reply, or [`ServiceError::TimedOut`] at the deadline.
+    /// Gives the next reply, or [`ServiceError::TimedOut`] at the deadline. One that was cut off or refused is an error.
     fn complete(&self, request: &ModelRequest, deadline: Instant) -> Result<ModelReply, ServiceError>;
 }
 
@@ -54,7 +55,7 @@ pub struct ModelRequest {
     pub messages: Vec<Message>,
     /// What the model may call.
     pub tools: Vec<Tool>,
-    /// The longest reply to ask for. Default: 1024.
+    /// The longest reply to ask for, thinking included. Default: 1024.
     pub max_tokens: u32,
 }
 
@@ -136,18 +137,46 @@ impl ToolResult {
 }
 
 /// A model's answer.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct ModelReply {
     /// Its text, which may be empty.
     pub text: String,
     /// The tools it wants called.
     pub tool_calls: Vec<ToolCall>,
+    /// The turn as the server sent it. Signed thinking must go back unchanged, and in its place.
+    original: Value,
 }
 
 impl ModelReply {
     /// A reply with this text and these calls.
     pub fn new(text: impl Into<String>, tool_calls: Vec<ToolCall>) -> Self {
-        Self { text: text.into(), tool_calls }
+        Self { text: text.into(), tool_calls, original: Value::Null }
+    }
+
+    /// The original turn, if `read` takes it for this reply: it is in that API's form, and nobody has edited it since.
+    fn original(&self, read: fn(&Value) -> serde_json::Result<Self>) -> Option<&Value> {
+        read(&self.original).is_ok_and(|said| said == *self).then_some(&self.original)
+    }
+}
+
+impl PartialEq for ModelReply {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text && self.tool_calls == other.tool_calls
+    }
+}
+
+/// Why a response is no whole answer.
+enum Unanswered {
+    Malformed(serde_json::Error),
+    OutOfTokens,
+    Refused,
+    /// It ended for another reason, by the API's name for it.
+    Unfinished(String),
+}
+
+impl From<serde_json::Error> for Unanswered {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Malformed(error)
     }
 }

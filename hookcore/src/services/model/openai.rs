@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::Error as _;
 use serde_json::{Map, Value, json};
 
-use super::{Message, ModelReply, ModelRequest, ToolCall};
+use super::{Message, ModelReply, ModelRequest, ToolCall, Unanswered};
 
 /// `limit_key` is the name that the server wants for the token limit.
 pub(super) fn encode(model: &str, request: &ModelRequest, limit_key: &str) -> Map<String, Value> {
@@ -30,6 +30,14 @@ fn messages(message: &Message) -> Vec<Value> {
             vec![json!({"role": "assistant", "content": reply.text})]
         }
         Message::Assistant(reply) => {
+            // Servers that think want their own fields back, such as `reasoning_content` or a call's signature.
+            if let Some(Value::Object(said)) = reply.original(read) {
+                let mut said = said.clone();
+                said.retain(|_, value| !value.is_null());
+                said.insert("role".into(), "assistant".into());
+                said.insert("content".into(), reply.text.as_str().into());
+                return vec![said.into()];
+            }
             let calls = reply.tool_calls.iter().map(|call| {
                 let function = json!({"name": call.name, "arguments": call.input.to_string()});
                 json!({"id": call.id, "type": "function", "function": function})
@@ -50,7 +58,8 @@ struct Body {
 
 #[derive(Deserialize)]
 struct Choice {
-    message: Said,
+    message: Value,
+    finish_reason: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -71,9 +80,24 @@ struct Function {
     arguments: String,
 }
 
-pub(super) fn decode(body: &[u8]) -> serde_json::Result<ModelReply> {
+pub(super) fn decode(body: &[u8]) -> Result<ModelReply, Unanswered> {
     let first = serde_json::from_slice::<Body>(body)?.choices.into_iter().next();
-    let said = first.ok_or_else(|| serde_json::Error::custom("`choices` is empty"))?.message;
+    let Choice { message, finish_reason } = first.ok_or_else(|| serde_json::Error::custom("`choices` is empty"))?;
+    let refused = message.get("refusal").and_then(Value::as_str).is_some_and(|refusal| !refusal.is_empty());
+    match finish_reason.as_deref() {
+        _ if refused => Err(Unanswered::Refused),
+        Some("length") => Err(Unanswered::OutOfTokens),
+        Some("content_filter") => Err(Unanswered::Refused),
+        Some(reason @ "error") => Err(Unanswered::Unfinished(reason.into())),
+        _ => {
+            let reply = read(&message)?;
+            Ok(ModelReply { original: message, ..reply })
+        }
+    }
+}
+
+fn read(message: &Value) -> serde_json::Result<ModelReply> {
+    let said = Said::deserialize(message)?;
     let calls = said.tool_calls.into_iter().flatten().map(|Call { id, function: Function { name, arguments } }| {
         ToolCall { id, name, input: serde_json::from_str(&arguments).unwrap_or(Value::String(arguments)) }
     });

@@ -56,7 +56,7 @@ impl Call {
     /// The call that an event is about.
     pub fn of(event: &Event, kind: Kind) -> Self {
         let mut input = subject(event);
-        let is_shell = matches!(event.tool_name(), Some("Bash" | "Monitor" | "PowerShell"));
+        let is_shell = event.tool_name().is_some_and(crate::protocol::tool_names::is_shell);
         if let (Kind::Blocked, true, Some(fields)) = (kind, is_shell, input.as_object_mut()) {
             // The model writes a second attempt afresh, and rarely captions it the same.
             fields.remove("description");

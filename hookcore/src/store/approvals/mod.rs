@@ -21,6 +21,8 @@
 mod call;
 #[cfg(feature = "postgres")]
 mod postgres;
+#[cfg(feature = "postgres")]
+mod postgres_tls;
 #[cfg(feature = "services")]
 mod remote;
 mod request;
@@ -102,14 +104,19 @@ pub fn in_data_dir(data_dir: &Path) -> Box<dyn ApprovalStore> {
 
 /// The store in a `postgres://` database, or on the `hookcli serve` at an `http(s)://` URL, which needs a token.
 /// It connects on first use.
-#[cfg_attr(not(feature = "services"), expect(unused_variables))]
 pub fn at_url(url: &str, token: Option<&str>) -> Result<Box<dyn ApprovalStore>, StoreError> {
+    through_proxy(url, token, None)
+}
+
+/// The same, reaching a `hookcli serve` on another machine through this HTTP proxy, if there is one.
+#[cfg_attr(not(feature = "services"), expect(unused_variables))]
+pub fn through_proxy(url: &str, token: Option<&str>, proxy: Option<&str>) -> Result<Box<dyn ApprovalStore>, StoreError> {
     // The URL may hold a password, so no message repeats it.
     match url.split_once("://").map(|(scheme, _)| scheme) {
         #[cfg(feature = "postgres")]
         Some("postgres" | "postgresql") => Ok(Box::new(sql::SqlStore(postgres::Postgres::new(url)?))),
         #[cfg(feature = "services")]
-        Some("http" | "https") => Ok(Box::new(remote::Remote::new(url, token)?)),
+        Some("http" | "https") => Ok(Box::new(remote::Remote::new(url, token, proxy)?)),
         Some(scheme) => Err(StoreError::Backend(format!("this build cannot keep approvals at a {scheme}:// URL"))),
         None => Err(StoreError::Backend("the approvals URL must start with https://, http:// or postgres://".into())),
     }

@@ -3,15 +3,14 @@
 use std::error::Error;
 use std::sync::{Arc, mpsc};
 
-use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::runtime::Runtime;
 use tokio::sync::Mutex;
-use tokio_postgres::config::SslMode;
 use tokio_postgres::types::ToSql;
-use tokio_postgres::{Client, Config, NoTls};
+use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::PATIENCE;
+use super::postgres_tls::Tls;
 use super::sql::{Database, MIGRATIONS, Param, Row};
 use crate::store::StoreError;
 
@@ -27,20 +26,27 @@ pub(super) struct Postgres {
 
 struct Shared {
     config: Config,
+    tls: Tls,
     client: Mutex<Option<Arc<Client>>>,
 }
 
 impl Postgres {
     pub fn new(url: &str) -> Result<Self, StoreError> {
-        // `require` already checks the certificate and the name here, and the driver knows no other spelling.
-        let url = url.replace("sslmode=verify-full", "sslmode=require").replace("sslmode=verify-ca", "sslmode=require");
+        let (url, tls) = Tls::take_from(url)?;
         let mut config: Config = url.parse().map_err(failed)?;
+        config.ssl_mode(tls.mode);
+        if config.get_hosts().is_empty() {
+            // The driver starts no handshake without a name.
+            for address in config.get_hostaddrs().to_vec() {
+                config.host(address.to_string());
+            }
+        }
         if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
             config.password(password);
         }
         let mut builder = tokio::runtime::Builder::new_multi_thread();
         let runtime = builder.worker_threads(1).enable_all().build().map_err(failed)?;
-        Ok(Self { shared: Arc::new(Shared { config, client: Mutex::new(None) }), runtime: Some(runtime) })
+        Ok(Self { shared: Arc::new(Shared { config, tls, client: Mutex::new(None) }), runtime: Some(runtime) })
     }
 }
 
@@ -87,7 +93,7 @@ impl Shared {
         if let Some(client) = slot.as_ref().filter(|client| !client.is_closed()) {
             return Ok(Arc::clone(client));
         }
-        let mut client = connect(&self.config).await?;
+        let mut client = connect(&self.config, &self.tls).await?;
         let (found, known) = (migrate(&mut client).await.map_err(failed)?, MIGRATIONS.len() as i64);
         if found > known {
             return Err(StoreError::NewerFormat { place: "the PostgreSQL database".into(), found, known });
@@ -108,18 +114,8 @@ fn columns(row: &tokio_postgres::Row) -> Result<Row, tokio_postgres::Error> {
     ))
 }
 
-async fn connect(config: &Config) -> Result<Client, StoreError> {
-    if config.get_ssl_mode() != SslMode::Require {
-        let (client, connection) = config.connect(NoTls).await.map_err(failed)?;
-        tokio::spawn(connection);
-        return Ok(client);
-    }
-    crate::services::http::install_tls();
-    let provider = rustls::crypto::CryptoProvider::get_default().cloned();
-    let provider = provider.ok_or_else(|| StoreError::Backend("no TLS provider is installed".into()))?;
-    let tls = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-    let tls = tls.and_then(BuilderVerifierExt::with_platform_verifier).map_err(failed)?.with_no_client_auth();
-    let (client, connection) = config.connect(MakeRustlsConnect::new(tls)).await.map_err(failed)?;
+async fn connect(config: &Config, tls: &Tls) -> Result<Client, StoreError> {
+    let (client, connection) = config.connect(MakeRustlsConnect::new(tls.client_config()?)).await.map_err(failed)?;
     tokio::spawn(connection);
     Ok(client)
 }
@@ -141,7 +137,7 @@ async fn migrate(client: &mut Client) -> Result<i64, tokio_postgres::Error> {
 }
 
 /// The driver keeps what the server said in the error's source.
-fn failed(error: impl Error) -> StoreError {
+pub(super) fn failed(error: impl Error) -> StoreError {
     let cause = error.source().map(|cause| format!(": {cause}")).unwrap_or_default();
     StoreError::Backend(format!("cannot use PostgreSQL: {error}{cause}"))
 }

@@ -14,13 +14,14 @@ const REPLY_LIMIT: usize = 256 << 20;
 pub(super) struct Remote {
     base: String,
     token: String,
+    proxy: Option<String>,
 }
 
 impl Remote {
-    pub fn new(url: &str, token: Option<&str>) -> Result<Self, StoreError> {
+    pub fn new(url: &str, token: Option<&str>, proxy: Option<&str>) -> Result<Self, StoreError> {
         let token = token.map(str::trim).filter(|token| !token.is_empty());
         let token = token.ok_or_else(|| StoreError::Backend("the approvals server needs a token".into()))?;
-        Ok(Self { base: format!("{}/api/v1/approvals", url.trim_end_matches('/')), token: token.to_owned() })
+        Ok(Self { base: format!("{}/api/v1/approvals", url.trim_end_matches('/')), token: token.to_owned(), proxy: proxy.map(str::to_owned) })
     }
 
     fn send<T: DeserializeOwned>(&self, path: &str, body: Option<Value>, id: Option<&str>) -> Result<T, StoreError> {
@@ -30,6 +31,7 @@ impl Remote {
             .header("content-type", "application/json")
             .body(body.map(|body| body.to_string()).unwrap_or_default())
             .body_cap(REPLY_LIMIT)
+            .proxy(self.proxy.as_deref())
             .send(Instant::now() + PATIENCE)
             .map_err(|error| failed(format!("is unreachable: {error}")))?;
         if response.is_success() {

@@ -1,9 +1,12 @@
 //! Tools as a setting names them: `Edit|Write`, `mcp__github__*`.
 
-use hookpolicy::wildcard;
+#[path = "../../../../hookcore/src/protocol/tool_names.rs"]
+mod names;
 
-const COMMON: &str = "Bash Monitor PowerShell Read Write Edit NotebookEdit Glob Grep WebFetch WebSearch Agent Skill \
-    ApplyPatch Delete MultiEdit ReadMany";
+use hookpolicy::{Event, wildcard};
+
+use self::names::{McpSpelling, also_known_as, bare_server, miscased};
+pub use self::names::{is_posix_shell, is_shell};
 
 #[derive(Debug, serde::Deserialize)]
 #[serde(try_from = "String")]
@@ -20,12 +23,10 @@ impl TryFrom<String> for Tools {
             if name.is_empty() || name.contains(['(', '^', '$', ',', ' ']) {
                 return Err(format!("`{text}` is not a tool's name; it may hold only `*` and `a|b`"));
             }
-            let is_meant = |known: &&str| known.eq_ignore_ascii_case(name) && !names.iter().any(|name| name == known);
-            if let Some(meant) = COMMON.split_whitespace().find(is_meant) {
+            if let Some(meant) = miscased(name, &names) {
                 return Err(format!("tools' names are case-sensitive; write \"{meant}\", or \"{meant}|{name}\""));
             }
-            let server = name.trim_end_matches('_');
-            if server.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && !rest.contains('*')) {
+            if let Some(server) = bare_server(name) {
                 return Err(format!("`{name}` is no tool; for a whole server, write \"{server}__*\""));
             }
         }
@@ -48,15 +49,22 @@ impl Tools {
         self.0.iter().any(|name| wildcard(name, tool))
     }
 
-    /// Whether it names this tool, or one whose work this one does too. The host's matchers do the same.
-    pub fn covers(&self, tool: &str) -> bool {
-        let others: &[&str] = match tool {
-            "Monitor" => &["Bash"],
-            "ApplyPatch" => &["Edit", "Write"],
-            "MultiEdit" => &["Edit"],
-            "ReadMany" => &["Read"],
-            _ => &[],
-        };
-        self.names(tool) || others.iter().any(|other| self.names(other))
+    /// Whether it names the event's tool, one whose work that does too, or an MCP tool that the agent would spell so.
+    /// The host's matchers do the same.
+    pub fn covers(&self, event: &Event) -> bool {
+        let Some(tool) = event.tool() else { return false };
+        let may_be_spelt = |name: &String| spelling(event).is_some_and(|agents| agents.may_name(name, tool, wildcard));
+        self.names(tool)
+            || also_known_as(tool).iter().any(|other| self.names(other))
+            || !names::COMMON.contains(&tool) && self.0.iter().any(may_be_spelt)
     }
+}
+
+/// Whether the call goes to an MCP server, however the agent spells that.
+pub fn is_mcp_call(event: &Event) -> bool {
+    event.tool().is_some_and(|tool| tool.starts_with("mcp__")) || spelling(event).is_some()
+}
+
+fn spelling(event: &Event) -> Option<McpSpelling> {
+    McpSpelling::named(&event.text(&format!("/{}", McpSpelling::FIELD))?)
 }

@@ -1,4 +1,7 @@
-//! MCP servers over stdio and streamable HTTP, on the official SDK.
+//! MCP servers over stdio, streamable HTTP and SSE, on the official SDK.
+
+mod result;
+mod sse;
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -7,6 +10,7 @@ use std::process::Stdio;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
+use reqwest::header::{HeaderName, HeaderValue};
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::RunningService;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
@@ -17,6 +21,7 @@ use serde_json::{Map, Value};
 use tokio::runtime::Runtime;
 
 use super::{McpClient, text};
+use crate::services::http::Route;
 use crate::services::{ServiceError, http, time_left};
 
 /// How long servers get to end by themselves once they are no longer wanted.
@@ -41,6 +46,17 @@ pub enum McpServer {
         #[serde(default)]
         env: BTreeMap<String, String>,
     },
+    /// An endpoint of the older transport, which answers in a stream of server-sent events.
+    #[non_exhaustive]
+    Sse {
+        /// Always `sse`.
+        r#type: SseType,
+        /// The stream's URL.
+        url: String,
+        /// Headers for every request.
+        #[serde(default)]
+        headers: BTreeMap<String, String>,
+    },
     /// A streamable HTTP endpoint.
     #[non_exhaustive]
     Http {
@@ -50,6 +66,14 @@ pub enum McpServer {
         #[serde(default)]
         headers: BTreeMap<String, String>,
     },
+}
+
+/// The `type` that tells [`McpServer::Sse`] from [`McpServer::Http`].
+#[derive(Debug, Clone, PartialEq, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SseType {
+    /// The only one.
+    Sse,
 }
 
 impl McpServer {
@@ -67,6 +91,7 @@ impl McpServer {
 /// Named servers. Each is connected on first use, again if it has gone away, and closed when this is dropped.
 pub struct McpServers {
     folder: PathBuf,
+    route: Route,
     servers: BTreeMap<String, Arc<Connection>>,
     runtime: OnceLock<std::io::Result<Runtime>>,
 }
@@ -79,7 +104,12 @@ struct Connection {
 impl McpServers {
     /// No servers yet. Those on stdio will start in `folder`.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), servers: BTreeMap::new(), runtime: OnceLock::new() }
+        Self { folder: folder.into(), route: Route::Direct, servers: BTreeMap::new(), runtime: OnceLock::new() }
+    }
+
+    /// Reaches those on other machines through this HTTP proxy, if there is one.
+    pub fn set_proxy(&mut self, url: Option<&str>) {
+        self.route = Route::through(url);
     }
 
     /// Adds a server, in place of any with this name.
@@ -90,9 +120,19 @@ impl McpServers {
     /// Adds the `mcpServers` of a file such as `.mcp.json` or `~/.claude.json`, and those that it has for this folder.
     /// An entry that makes no sense is an error only for the hooks that call it.
     pub fn add_file(&mut self, path: &Path) -> std::io::Result<()> {
+        self.add_from(path, true)
+    }
+
+    /// Adds only those that `~/.claude.json` has for this folder. Claude Code ranks them above those of `.mcp.json`.
+    pub fn add_local(&mut self, path: &Path) -> std::io::Result<()> {
+        self.add_from(path, false)
+    }
+
+    fn add_from(&mut self, path: &Path, with_general: bool) -> std::io::Result<()> {
         let json: Value = crate::protocol::json::from_str(&text::read(path)?)?;
         let for_folder = json.get("projects").and_then(|projects| projects.get(self.folder.to_str()?));
-        let tables = [Some(&json), for_folder].into_iter().filter_map(|scope| scope?.get("mcpServers")?.as_object());
+        let scopes = [with_general.then_some(&json), for_folder];
+        let tables = scopes.into_iter().filter_map(|scope| scope?.get("mcpServers")?.as_object());
         for (name, server) in tables.flatten() {
             self.insert(name, McpServer::deserialize(server).map_err(|error| format!("{}: {error}", path.display())));
         }
@@ -118,9 +158,9 @@ impl McpClient for McpServers {
         let runtime =
             self.runtime.get_or_init(start).as_ref().map_err(|error| failed(&format!("has no runtime: {error}")))?;
         let (folder, call) = (self.folder.clone(), CallToolRequestParams::new(tool.to_owned()).with_arguments(input));
-        let time = time_left(deadline)?;
+        let (route, time) = (self.route.clone(), time_left(deadline)?);
         let (sender, result) = mpsc::channel();
-        let task = runtime.spawn(async move { sender.send(connection.call(&folder, call).await).ok() });
+        let task = runtime.spawn(async move { sender.send(connection.call(&folder, &route, call).await).ok() });
         let result = result.recv_timeout(time);
         task.abort();
         result.map_err(|_| ServiceError::TimedOut)?.map_err(|error| failed(&format!("failed: {error}")))
@@ -154,8 +194,8 @@ impl std::fmt::Debug for McpServers {
 }
 
 impl Connection {
-    async fn call(&self, folder: &Path, call: CallToolRequestParams) -> Fallible<String> {
-        let result = match self.peer(folder).await?.call_tool(call).await {
+    async fn call(&self, folder: &Path, route: &Route, call: CallToolRequestParams) -> Fallible<String> {
+        let result = match self.peer(folder, route).await?.call_tool(call).await {
             Ok(result) => result,
             Err(error @ rmcp::ServiceError::McpError(_)) => return Err(error.into()),
             Err(error) => {
@@ -164,14 +204,15 @@ impl Connection {
             }
         };
         let texts: Vec<_> = result.content.iter().filter_map(|block| Some(block.as_text()?.text.as_str())).collect();
-        if result.is_error == Some(true) { Err(texts.join("\n").into()) } else { Ok(texts.join("\n")) }
+        let said = result::said(texts.join("\n"), result.structured_content);
+        if result.is_error == Some(true) { Err(said.into()) } else { Ok(said) }
     }
 
-    async fn peer(&self, folder: &Path) -> Fallible<Peer<RoleClient>> {
+    async fn peer(&self, folder: &Path, route: &Route) -> Fallible<Peer<RoleClient>> {
         let mut session = self.session.lock().await;
         let running = match session.take().filter(|running| !running.is_transport_closed()) {
             Some(running) => running,
-            None => connect(self.server.as_ref().map_err(String::clone)?, folder)
+            None => connect(self.server.as_ref().map_err(String::clone)?, folder, route)
                 .await
                 .map_err(|e| self.without_url(&*e))?,
         };
@@ -180,14 +221,16 @@ impl Connection {
 
     /// The SDK's errors quote the URL, which may hold a credential.
     fn without_url(&self, error: &dyn Error) -> Box<dyn Error + Send + Sync> {
-        let url =
-            if let Ok(McpServer::Http { url, .. }) = &self.server { http::parse_url(&expand(url)).ok() } else { None };
+        let url = match &self.server {
+            Ok(McpServer::Http { url, .. } | McpServer::Sse { url, .. }) => http::parse_url(&expand(url)).ok(),
+            _ => None,
+        };
         let message = error.to_string();
         url.map_or(message.clone(), |url| message.replace(url.as_str(), &url.origin().ascii_serialization())).into()
     }
 }
 
-async fn connect(server: &McpServer, folder: &Path) -> Fallible<RunningService<RoleClient, ()>> {
+async fn connect(server: &McpServer, folder: &Path, route: &Route) -> Fallible<RunningService<RoleClient, ()>> {
     match server {
         McpServer::Stdio { command, args, env } => {
             let mut program = tokio::process::Command::new(expand(command));
@@ -203,15 +246,19 @@ async fn connect(server: &McpServer, folder: &Path) -> Fallible<RunningService<R
         McpServer::Http { url, headers } => {
             let url = http::parse_url(&expand(url))?;
             let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
-            for (name, value) in headers {
-                config.custom_headers.insert(name.parse()?, expand(value).parse()?);
-            }
-            http::install_tls();
-            let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
-            let client = if url.scheme() == "http" { client.tls_certs_only([]) } else { client };
-            Ok(().serve(StreamableHttpClientTransport::with_client(client.build()?, config)).await?)
+            config.custom_headers.extend(expanded(headers)?);
+            Ok(().serve(StreamableHttpClientTransport::with_client(route.client(&url)?, config)).await?)
+        }
+        McpServer::Sse { url, headers, .. } => {
+            let url = http::parse_url(&expand(url))?;
+            let headers = expanded(headers)?.into_iter().collect();
+            Ok(().serve(sse::SseTransport::open(route.client(&url)?, &url, headers).await?).await?)
         }
     }
+}
+
+fn expanded(headers: &BTreeMap<String, String>) -> Fallible<Vec<(HeaderName, HeaderValue)>> {
+    headers.iter().map(|(name, value)| Ok((name.parse()?, expand(value).parse()?))).collect()
 }
 
 fn expand(value: &str) -> String {
