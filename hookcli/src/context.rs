@@ -26,6 +26,7 @@ impl Context {
             .data_dir(&dirs.data)
             .audit(true)
             .approvals(true)
+            .snapshots(true)
             .own_path(&dirs.config)
             .own_path(&dirs.managed);
         match std::env::current_exe() {

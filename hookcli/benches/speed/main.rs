@@ -1,7 +1,8 @@
-//! The figures of `docs/performance.md`: `cargo bench -p hookcli [-- process|size|languages|embedded|serve]`.
+//! The figures of `docs/performance.md`: `cargo bench -p hookcli [-- process|size|saving|languages|embedded|serve]`.
 
 mod embedded;
 mod process;
+mod saving;
 mod scratch;
 mod serve;
 
@@ -9,9 +10,10 @@ use std::time::Duration;
 
 type Benchmark = fn() -> anyhow::Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 5] = [
+const BENCHMARKS: [(&str, Benchmark); 6] = [
     ("process", process::ordinary_calls),
     ("size", process::large_writes),
+    ("saving", saving::unreadable_programs),
     ("languages", process::languages),
     ("embedded", embedded::calls),
     ("serve", serve::under_load),

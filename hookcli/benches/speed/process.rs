@@ -14,17 +14,23 @@ use crate::scratch::{ORDINARY_COMMAND, Scratch};
 
 const WARM_UP: usize = 3;
 
-struct Row {
+pub struct Row {
     name: String,
     command: Command,
     event: String,
     exit_code: i32,
+    prints: bool,
 }
 
 impl Row {
     fn baseline(scratch: &Scratch) -> Self {
         let event = scratch.bash(ORDINARY_COMMAND).to_string();
-        Self { name: "/bin/true".into(), command: scratch.command("/bin/true"), event, exit_code: 0 }
+        Self { name: "/bin/true".into(), command: scratch.command("/bin/true"), event, exit_code: 0, prints: false }
+    }
+
+    /// One that prints something.
+    pub fn program(name: &str, command: Command) -> Self {
+        Self { name: name.into(), command, event: String::new(), exit_code: 0, prints: true }
     }
 
     /// The guard that tutorials teach.
@@ -34,10 +40,10 @@ impl Row {
         Self { name: "a guard in bash and jq".into(), command, ..Self::baseline(scratch) }
     }
 
-    fn hook(name: &str, scratch: &Scratch, event: &Value) -> Self {
+    pub fn hook(name: &str, scratch: &Scratch, event: &Value) -> Self {
         let kind = event["hook_event_name"].as_str().unwrap_or_default();
         let command = scratch.hookcli(&["run", "--agent", "claude", "--event", kind, "--timeout", "600"]);
-        Self { name: name.into(), command, event: event.to_string(), exit_code: 0 }
+        Self { name: name.into(), command, event: event.to_string(), exit_code: 0, prints: false }
     }
 
     fn time(&mut self) -> anyhow::Result<Duration> {
@@ -48,14 +54,14 @@ impl Row {
         let output = child.wait_with_output()?;
         let elapsed = start.elapsed();
         let as_expected =
-            output.status.code() == Some(self.exit_code) && (self.exit_code != 0) != output.stdout.is_empty();
+            output.status.code() == Some(self.exit_code) && self.prints != output.stdout.is_empty();
         ensure!(as_expected, "{}: {output:?}", self.name);
         Ok(elapsed)
     }
 }
 
 /// Prints each median, and its multiple of the first.
-fn compare(rows: &mut [Row], rounds: usize) -> anyhow::Result<()> {
+pub fn compare(rows: &mut [Row], rounds: usize) -> anyhow::Result<()> {
     let mut times = vec![Vec::new(); rows.len()];
     for round in 0..WARM_UP + rounds {
         for (row, times) in rows.iter_mut().zip(&mut times) {
@@ -81,7 +87,7 @@ pub fn ordinary_calls() -> anyhow::Result<()> {
     let mut rows = [
         Row::baseline(&fresh),
         Row::hook("run, no objection", &fresh, &fresh.bash(ORDINARY_COMMAND)),
-        Row { exit_code: 2, ..Row::hook("run, denied", &fresh, &fresh.bash("git push --force origin main")) },
+        Row { exit_code: 2, prints: true, ..Row::hook("run, denied", &fresh, &fresh.bash("git push --force origin main")) },
         Row::hook("run, 100,000 audit records stored", &long_used, &long_used.bash(ORDINARY_COMMAND)),
         Row::hook("an event that nothing subscribes to", &fresh, &unsubscribed),
         Row::script(&fresh),

@@ -16,6 +16,7 @@ mod run;
 mod schema;
 mod serve;
 mod trust;
+mod undo;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -45,6 +46,8 @@ pub enum Command {
     Policy(policy::Args),
     /// Decide on held calls, or let a blocked one through once
     Approvals(approvals::Args),
+    /// Bring back files that a call deleted or overwrote
+    Undo(undo::Args),
     /// Suspend the guards for a while
     Pause(pause::Args),
     /// Show, summarise or verify the audit log
@@ -82,6 +85,7 @@ impl Command {
             Self::Dispatch(args) => dispatch::run(args, context),
             Self::Trust(args) => trust::run(args, context),
             Self::Approvals(args) => approvals::run(args, context),
+            Self::Undo(args) => undo::run(args, context),
             Self::Pause(args) => pause::run(args, context),
             Self::Log(args) => log::run(args, context),
             Self::Replay(args) => replay::run(args, context),

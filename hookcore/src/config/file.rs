@@ -29,6 +29,7 @@ pub(crate) struct ConfigFile {
     pub(crate) mcp_servers: BTreeMap<String, crate::engine::McpServer>,
     pub(crate) audit: AuditTable,
     pub(crate) approvals: ApprovalsTable,
+    pub(crate) undo: super::undo::UndoTable,
 }
 
 /// How policies reach the hosts that they are granted.

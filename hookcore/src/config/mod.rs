@@ -24,6 +24,7 @@ mod project;
 mod tables;
 pub(crate) mod tools;
 mod trust;
+mod undo;
 mod units;
 
 pub use error::ConfigError;

@@ -95,7 +95,7 @@ impl ApprovalsTable {
     }
 }
 
-fn span<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+pub(super) fn span<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
     let text = String::deserialize(deserializer)?;
     let span = humantime::parse_duration(text.trim()).ok().filter(|span| !span.is_zero());
     span.map(Some).ok_or_else(|| Error::custom(format!(r#"`{text}` is not a length of time such as "12h" or "30d""#)))

@@ -236,7 +236,10 @@ impl Analysis<'_> {
     pub fn store(&mut self, path: String, written: Range<usize>, content: &str, append: bool) {
         for index in written {
             let new_text = self.known_text(content);
-            self.files_mut(index..index + 1).iter_mut().for_each(|file| file.new_text.clone_from(&new_text));
+            self.files_mut(index..index + 1).iter_mut().for_each(|file| {
+                file.new_text.clone_from(&new_text);
+                file.appends = append;
+            });
         }
         if !is_stream(&path) && self.spend(content.len()) {
             // This write may be on a path that isn't taken, so what an earlier one put there is kept beside it.

@@ -22,6 +22,8 @@ mod follow;
 mod join;
 mod limits;
 mod model;
+#[cfg(feature = "host")]
+mod opaque;
 mod other_tools;
 mod paths;
 mod powershell;

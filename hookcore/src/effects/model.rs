@@ -274,4 +274,7 @@ pub struct File {
     /// The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reached_by: Vec<String>,
+    /// A write that is known to keep what is there.
+    #[serde(skip)]
+    pub(crate) appends: bool,
 }

@@ -121,6 +121,13 @@ impl HostBuilder {
         self
     }
 
+    /// Whether to save in the [data folder](Self::data_dir) what a call would destroy, for `hookcli undo`, unless the
+    /// config's `[undo]` table says otherwise. Default: no.
+    pub fn snapshots(mut self, save: bool) -> Self {
+        self.asked.snapshots = save;
+        self
+    }
+
     /// Keeps requests for approval in this store, whatever the config says.
     pub fn approval_store(mut self, store: impl Into<Arc<dyn ApprovalStore>>) -> Self {
         self.asked.store = Some(store.into());

@@ -9,6 +9,9 @@ mod pause;
 mod redact;
 #[cfg(feature = "host")]
 pub(crate) mod repeats;
+#[cfg(feature = "host")]
+#[doc(hidden)] // Shared with hookcli; not part of the API.
+pub mod snapshots;
 pub(crate) mod sqlite;
 #[cfg(feature = "host")]
 pub(crate) mod state;

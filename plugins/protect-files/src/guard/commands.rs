@@ -47,7 +47,7 @@ fn own_command(command: &Command) -> Option<Finding> {
     while let Some(arg) = args.next() {
         match arg.as_str() {
             "--" => words.extend(args.by_ref()),
-            "--reason" | "-m" => drop(args.next()),
+            "--reason" | "-m" | "--to" => drop(args.next()),
             option if VALUED.contains(&option) => drop(args.next()),
             option if option.starts_with('-') => flags.push(option.split('=').next().unwrap_or(option)),
             _ => words.push(arg),
@@ -69,6 +69,8 @@ fn own_command(command: &Command) -> Option<Finding> {
         ("pause", _) if has("--for") || words.len() > 1 => "suspends the guards",
         ("serve", _) => "opens the page on which calls are approved",
         ("approvals", "approve" | "deny") => "decides on a call that waits for a person",
+        ("undo", "list") => return None,
+        ("undo", _) => "restores, shows or removes saved files (`hookcli undo list` is open to you)",
         ("policy", "add" | "remove") => "changes which policies are in force",
         ("approvals" | "policy", _) if supplied() => "may change what the guards allow",
         _ if words.first().is_some_and(|first| first.literal().is_none()) => "may change what the guards allow",

@@ -10,8 +10,9 @@ use crate::{Finding, rules};
 const PROJECT_FOLDER: &str = ".hookcli";
 /// The usual places, for a path whose start is unknown, such as `$XDG_CONFIG_HOME/hookcli`.
 const USUAL_PARENTS: [&str; 5] = [".config", ".cache", "share", "etc", "$XDG_"];
+const COPIERS: &str = "cp gcp mv gmv rsync scp ditto tar gtar bsdtar zip 7z Copy-Item";
 
-/// The data folder holds what approves a call, and a database client that opens it can write to it.
+/// The data folder holds snapshots of secrets and what approves a call, and a database client that opens it can write to it.
 pub(super) fn judge_reads(event: &Event, reads: &[&Touch]) -> Result<Option<Finding>> {
     if reads.iter().all(|touch| touch.quiet) {
         return Ok(None);
@@ -19,9 +20,12 @@ pub(super) fn judge_reads(event: &Event, reads: &[&Touch]) -> Result<Option<Find
     let Some(data) = event.fact::<String>("data-dir")? else { return Ok(None) };
     let data = Path::literal(&data, event);
     let is_inside = |path: Path| path.is_within(&data) && path.spells(data.name());
-    Ok(reads.iter().find(|touch| !touch.quiet && touch.paths(event).any(is_inside)).map(|touch| {
-        let advice = "Use `hookcli log`, `hookcli list` or `hookcli approvals list` instead.";
-        (&rules::GUARD_FILES, format!("{} is the hook's private data. {advice}", touch.shown(event)))
+    // A search shows nothing of the snapshots, which are compressed. A copy could be opened elsewhere.
+    let copies_it = |touch: &Touch| touch.recursive && touch.is_by(COPIERS) && touch.paths(event).any(|it| it.holds(&data));
+    Ok(reads.iter().filter(|touch| !touch.quiet).find_map(|touch| {
+        let verb = if touch.paths(event).any(is_inside) { "is" } else { copies_it(touch).then_some("holds")? };
+        let advice = "Use `hookcli log`, `hookcli list`, `hookcli approvals list` or `hookcli undo list` instead.";
+        Some((&rules::GUARD_FILES, format!("{} {verb} the hook's private data. {advice}", touch.shown(event))))
     }))
 }
 
