@@ -38,7 +38,11 @@ impl Unjudged {
     }
 
     pub fn reply(&self, message: &str) -> Reply {
-        self.agent.refuse(self.event.as_deref(), message)
+        let output = match &self.sent {
+            Sent::Event(event) => event.json().get("tool_response"),
+            Sent::Unreadable(_) => None,
+        };
+        self.agent.refuse_replacing(self.event.as_deref(), message, hookcore::withheld(output))
     }
 
     /// The record of [`Self::reply`], which blocks only a gate or an unknown event.

@@ -3,6 +3,8 @@
 use std::io::{BufRead, IsTerminal, Write};
 
 use anyhow::bail;
+use hookcore::protocol::visible::is_active;
+pub use hookcore::protocol::visible::{line, text};
 
 /// Like `println!`, but a closed pipe is an error to return rather than a panic.
 macro_rules! say {
@@ -12,32 +14,6 @@ macro_rules! say {
     }};
 }
 pub(crate) use say;
-
-/// Escapes what a terminal would act on, keeping line breaks and tabs.
-pub fn text(raw: &str) -> String {
-    escape(raw, &['\n', '\t'])
-}
-
-/// Escapes what a terminal would act on, line breaks included.
-pub fn line(raw: &str) -> String {
-    escape(raw, &[])
-}
-
-fn escape(raw: &str, kept: &[char]) -> String {
-    let mut safe = String::with_capacity(raw.len());
-    for character in raw.chars() {
-        if is_active(character) && !kept.contains(&character) {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
-}
-
-fn is_active(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
 
 /// The same JSON value, with escapes for what JSON allows in a string and a terminal would act on.
 pub fn json(raw: &str) -> String {

@@ -47,9 +47,13 @@ pub mod effects;
 pub mod engine;
 #[cfg(feature = "host")]
 mod host;
+#[cfg(feature = "host")]
+mod mask;
 pub mod protocol;
 #[cfg(feature = "host")]
 mod sandbox;
+#[cfg(any(feature = "services", feature = "store"))]
+mod secrets;
 #[cfg(feature = "services")]
 pub mod services;
 #[cfg(feature = "store")]
@@ -62,6 +66,9 @@ pub use host::{
     Act, BuildError, Call, Failure, FailureKind, Handler, Host, HostBuilder, Options, Outcome, Oversight, Policy,
     PolicyInfo, Report, Trouble,
 };
+#[cfg(feature = "host")]
+#[doc(hidden)] // Shared with hookcli; not part of the API.
+pub use mask::{MaskedStream, withheld};
 pub use protocol::{Decision, Event, EventKind, Reply, Verdict};
 #[cfg(feature = "host")]
 pub use sandbox::StandIns;

@@ -1,6 +1,8 @@
-//! The figures of `docs/performance.md`: `cargo bench -p hookcli [-- process|size|saving|languages|embedded|serve]`.
+//! The figures of `docs/performance.md`:
+//! `cargo bench -p hookcli [-- process|size|saving|languages|embedded|masking|serve]`.
 
 mod embedded;
+mod masking;
 mod process;
 mod saving;
 mod scratch;
@@ -10,12 +12,13 @@ use std::time::Duration;
 
 type Benchmark = fn() -> anyhow::Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 6] = [
+const BENCHMARKS: [(&str, Benchmark); 7] = [
     ("process", process::ordinary_calls),
     ("size", process::large_writes),
     ("saving", saving::unreadable_programs),
     ("languages", process::languages),
     ("embedded", embedded::calls),
+    ("masking", masking::outputs),
     ("serve", serve::under_load),
 ];
 

@@ -15,6 +15,8 @@ mod replay;
 mod run;
 mod schema;
 mod serve;
+#[cfg(unix)]
+mod shell;
 mod trust;
 mod undo;
 mod uninstall;
@@ -62,6 +64,9 @@ pub enum Command {
     Completions(completions::Args),
     #[command(hide = true)]
     Compile(compile::Args),
+    #[cfg(unix)]
+    #[command(hide = true)]
+    Shell(shell::Args),
 }
 
 impl Command {
@@ -92,6 +97,8 @@ impl Command {
             Self::Serve(args) => serve::run(args, context),
             Self::Schema(args) => schema::run(args, context),
             Self::Compile(args) => compile::run(args, context),
+            #[cfg(unix)]
+            Self::Shell(args) => shell::run(args, context),
             Self::Policy(args) => policy::run(args, context),
             Self::Completions(args) => completions::run(args, context),
         }

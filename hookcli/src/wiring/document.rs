@@ -80,6 +80,27 @@ impl Document {
         }
     }
 
+    /// A variable that the settings give to the agent's environment.
+    pub fn variable(&self, name: &str) -> anyhow::Result<Option<String>> {
+        Ok(self.value()?.get("env").and_then(|env| env.get(name)?.as_str()).map(str::to_owned))
+    }
+
+    /// Sets such a variable. None removes it, and an `env` that held nothing else.
+    pub fn set_variable(&self, name: &str, value: Option<&str>) -> anyhow::Result<()> {
+        refuse_repeats(&self.settings, "env")?;
+        let env = self.settings.object_value_or_create("env").context("its `env` is not an object")?;
+        refuse_repeats(&env, name)?;
+        match (env.get(name), value) {
+            (Some(property), Some(value)) => property.set_value(CstInputValue::String(value.into())),
+            (None, Some(value)) => drop(env.append(name, CstInputValue::String(value.into()))),
+            (property, None) => property.into_iter().for_each(|property| property.remove()),
+        }
+        if let Some(property) = self.settings.get("env").filter(|_| is_bare(&env.children())) {
+            property.remove();
+        }
+        Ok(())
+    }
+
     /// Removes every handler of ours, and the lists and objects that held nothing else.
     pub fn uninstall(&self) {
         let Some(hooks) = self.settings.object_value("hooks") else { return };

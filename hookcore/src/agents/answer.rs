@@ -18,6 +18,8 @@ pub(super) struct Answer {
     pub input: Option<Value>,
     /// What the model should get instead of the tool's output.
     pub output: Option<String>,
+    /// The same in the shape of `tool_response`.
+    pub shaped_output: Option<Value>,
     /// A message for the user that only the agent's log can take.
     log: Option<String>,
 }
@@ -27,9 +29,10 @@ impl Answer {
         let Decision { verdict, reason, context, extra, .. } = decision.capped();
         let (notice, log) =
             if event.can(Power::Notice) { (extra.user_message, None) } else { (None, extra.user_message) };
-        let output = extra.updated_output.or(extra.updated_mcp_output).map(|output| output_text(&output));
+        let shaped_output = extra.updated_output.or(extra.updated_mcp_output);
+        let output = shaped_output.as_ref().map(output_text);
         let reason = reason.filter(|_| verdict != Verdict::Abstain);
-        Self { event, verdict, reason, context, halt: extra.halt, notice, input, output, log }
+        Self { event, verdict, reason, context, halt: extra.halt, notice, input, output, shaped_output, log }
     }
 
     /// The reason, if this is a denial.

@@ -79,6 +79,8 @@ pub(super) enum Power {
     /// Show the user a message.
     Notice,
     ReplaceOutput,
+    /// The same, for an MCP tool only.
+    ReplaceMcpOutput,
 }
 
 /// One of the agent's tools, and how its arguments become those of Claude Code's. Unlisted ones are kept.

@@ -1,5 +1,7 @@
 //! Fits a decision to what its agent honours, and sends it.
 
+use serde_json::Value;
+
 use super::Agent;
 use super::answer::Answer;
 use super::dialect::{Dialect, NativeEvent, Power, Translation};
@@ -17,6 +19,7 @@ pub fn lower(event: &Event, decision: Decision) -> Decision {
         Some(translation) => {
             let native = native_event(translation, event);
             fit_rewrite(dialect, native, event, &mut decision);
+            fit_output(dialect, event, &mut decision);
             fit(dialect, native, event.kind(), decision)
         }
         None => {
@@ -37,21 +40,23 @@ pub fn encode(event: &Event, decision: &Decision) -> Reply {
     (translation.reply)(&Answer::new(native_event(translation, event), decision, input))
 }
 
-pub(super) fn refuse(dialect: &Dialect, event_hint: Option<&str>, message: &str) -> Reply {
-    let decision = |kind: EventKind| match kind.role() {
+pub(super) fn refuse(dialect: &Dialect, event_hint: Option<&str>, message: &str, output: Option<Value>) -> Reply {
+    let decision = |kind: EventKind, can_replace: bool| match kind.role() {
         Role::Gate => Decision::deny(message),
         _ => {
-            Decision { extra: Extra { user_message: Some(message.into()), ..Extra::default() }, ..Decision::default() }
+            let updated_output = output.clone().filter(|_| can_replace);
+            let extra = Extra { user_message: Some(message.into()), updated_output, ..Extra::default() };
+            Decision { extra, ..Decision::default() }
         }
     };
     let reply = event_hint.and_then(|name| {
         let kind = Some(EventKind::from_name(name)).filter(|kind| *kind != EventKind::Unknown);
         let Some(translation) = &dialect.translation else {
-            return kind.map(|kind| Reply::encode(kind, &decision(kind)));
+            return kind.map(|kind| Reply::encode(kind, &decision(kind, kind == EventKind::PostToolUse)));
         };
         let unlisted = kind.filter(|kind| kind.role() != Role::Gate).map(|kind| NativeEvent::new("", kind, &[]));
         let native = translation.event(name).or(unlisted)?;
-        let decision = fit(dialect, native, native.kind, decision(native.kind));
+        let decision = fit(dialect, native, native.kind, decision(native.kind, native.can(Power::ReplaceOutput)));
         Some((translation.reply)(&Answer::new(native, decision, None)))
     });
     // The one block that every agent obeys before a tool call.
@@ -66,6 +71,18 @@ fn native_event(translation: &Translation, event: &Event) -> NativeEvent {
     sent.or_else(|| translation.event(event.name())).unwrap_or(NativeEvent::new("", event.kind(), &[]))
 }
 
+/// Whether a hook can replace this call's output. Before the call, that is the output of one that succeeds.
+pub(crate) fn can_replace_output(event: &Event) -> bool {
+    let (before, tool) = (event.kind().is_tool_gate(), event.tool_name().unwrap_or_default());
+    let Some(translation) = &Agent::of(event).0.translation else {
+        // What a monitor or a skill's inline command prints reaches the model by no tool's result.
+        let unseen = tool == "Monitor" || event.kind() == EventKind::PreSkillShellCommand;
+        return if before { !unseen } else { event.kind() == EventKind::PostToolUse };
+    };
+    let after = if before { translation.event("PostToolUse") } else { Some(native_event(translation, event)) };
+    after.is_some_and(|after| after.can(Power::ReplaceOutput) || (after.can(Power::ReplaceMcpOutput) && tool.starts_with("mcp__")))
+}
+
 fn fit_rewrite(dialect: &Dialect, native: NativeEvent, event: &Event, decision: &mut Decision) {
     let Some(updated) = decision.extra.updated_input.take() else { return };
     if !event.kind().is_tool_gate() || decision.verdict == Verdict::Deny {
@@ -77,6 +94,16 @@ fn fit_rewrite(dialect: &Dialect, native: NativeEvent, event: &Event, decision: 
         let title = dialect.title;
         decision
             .deny_because(&format!("A policy would change this call, which {title} can't do. It wanted: {updated}"));
+    }
+}
+
+fn fit_output(dialect: &Dialect, event: &Event, decision: &mut Decision) {
+    let (title, extra) = (dialect.title, &mut decision.extra);
+    let can = !event.kind().is_tool_gate() && can_replace_output(event);
+    if !can && extra.updated_output.take().or(extra.updated_mcp_output.take()).is_some() {
+        let notice =
+            format!("A policy would replace this tool's output, which {title} can't do: the model saw the original.");
+        extra.user_message = joined(extra.user_message.take(), Some(notice));
     }
 }
 
@@ -121,12 +148,6 @@ fn fit(dialect: &Dialect, native: NativeEvent, kind: EventKind, mut decision: De
         }
     }
 
-    let extra = &mut decision.extra;
-    if !native.can(Power::ReplaceOutput) && extra.updated_output.take().or(extra.updated_mcp_output.take()).is_some() {
-        let notice =
-            format!("A policy would replace this tool's output, which {title} can't do: the model saw the original.");
-        extra.user_message = joined(extra.user_message.take(), Some(notice));
-    }
     if decision.verdict == Verdict::Deny {
         decision.extra.updated_input = None;
     }

@@ -40,6 +40,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use self::dialect::Dialect;
+#[cfg(feature = "host")]
+pub(crate) use self::lower::can_replace_output;
 pub use self::lower::{encode, lower};
 pub use self::registration::{RegisteredHook, Registration, is_own_command};
 pub use self::setup::{Launcher, Places, SettingsScope};
@@ -97,7 +99,13 @@ impl Agent {
     ///
     /// It blocks a gate, and an event of unknown kind. It never blocks a stop, since nothing would end that loop.
     pub fn refuse(self, event_hint: Option<&str>, message: &str) -> Reply {
-        lower::refuse(self.0, event_hint, message)
+        lower::refuse(self.0, event_hint, message, None)
+    }
+
+    /// The same, and after a tool call the model gets `output` in place of the tool's, if the agent allows that.
+    #[doc(hidden)] // Shared with hookcli; not part of the API.
+    pub fn refuse_replacing(self, event_hint: Option<&str>, message: &str, output: Value) -> Reply {
+        lower::refuse(self.0, event_hint, message, Some(output))
     }
 
     /// The name of the event in a payload that may not [`decode`](Self::decode), and who sent it.

@@ -95,6 +95,16 @@ impl Launcher {
     pub fn new(program: impl Into<String>, options: impl Into<String>) -> Self {
         Self { program: program.into(), options: options.into() }
     }
+
+    /// The program, as shell text.
+    pub fn program(&self) -> &str {
+        &self.program
+    }
+
+    /// The options, as shell text.
+    pub fn options(&self) -> &str {
+        &self.options
+    }
 }
 
 pub(super) struct Setup {

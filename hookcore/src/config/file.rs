@@ -27,9 +27,12 @@ pub(crate) struct ConfigFile {
     /// The servers that `mcp_tool` handlers call, by name.
     #[cfg(feature = "mcp")]
     pub(crate) mcp_servers: BTreeMap<String, crate::engine::McpServer>,
+    /// Which fields of a tool's input hold a command, SQL or a path. A name may have `*` in it.
+    pub(crate) tools: BTreeMap<String, crate::effects::ToolFields>,
     pub(crate) audit: AuditTable,
     pub(crate) approvals: ApprovalsTable,
     pub(crate) undo: super::undo::UndoTable,
+    pub(crate) mask: super::mask::MaskTable,
 }
 
 /// How policies reach the hosts that they are granted.

@@ -1,5 +1,9 @@
-//! How a policy's `matcher` names tools. Whoever calls, policies see them under Claude Code's names.
+//! How config names tools. Whoever calls, policies see them under Claude Code's names.
 
+use std::sync::Arc;
+
+use super::{Layer, Scope};
+use crate::effects::Descriptions;
 use crate::engine::Matcher;
 use crate::engine::text::fits;
 use crate::protocol::tool_names::{COMMON, McpSpelling, also_known_as, bare_server, miscased};
@@ -20,6 +24,23 @@ pub(crate) fn selects(matcher: &Matcher, event: &Event) -> bool {
                     None => spelling == McpSpelling::ToolOnly && matcher.as_str().contains("mcp__"),
                 }
         })
+}
+
+/// What the `[tools.NAME]` tables say of this event's tool.
+pub(crate) fn descriptions(layers: &[Arc<Layer>], event: &Event) -> Descriptions {
+    let mut found = Descriptions::default();
+    let Some(tool) = event.tool_name() else { return found };
+    let spelling = event.json().get(McpSpelling::FIELD).and_then(|name| McpSpelling::named(name.as_str()?));
+    for layer in layers {
+        for (name, fields) in &layer.file.tools {
+            let is_exact = fits(name, tool);
+            if is_exact || spelling.is_some_and(|spelling| spelling.may_name(name, tool, fits)) {
+                found.all.push(fields.clone());
+                found.end_guessing |= is_exact && layer.scope < Scope::Project;
+            }
+        }
+    }
+    found
 }
 
 /// A matcher's alternatives as patterns with `*`, unless it is a richer regular expression.

@@ -87,6 +87,12 @@ impl<'w> Analysis<'w> {
         self.effects
     }
 
+    /// Runs the call's own shell code, and notes whose output it prints.
+    pub fn call_shell(&mut self, code: &str) {
+        let output = self.shell(&self.admit(code), &Stream::default());
+        self.effects.printed = Some(self.sources_of(&[&output.text]).into_iter().chain(output.from).collect());
+    }
+
     /// Marks the answer incomplete. Only a syntax error leaves the rest worth looking at.
     pub fn refuse(&mut self, why: &Refusal) {
         self.effects.incomplete.get_or_insert_with(|| why.to_string());

@@ -38,7 +38,7 @@ mod tools;
 mod variables;
 mod workspace;
 
-use analysis::{Analysis, Stream};
+use analysis::Analysis;
 pub use model::{
     Access, Certainty, Command, CommandOption, Effects, File, Operand, Parsed, SqlEffect, Statement, Word,
 };
@@ -80,7 +80,7 @@ impl Effects {
     /// Analyses one shell command, such as the input of an embedder's own shell tool.
     pub fn of_command(command: &str, workspace: &Workspace) -> Self {
         let mut analysis = Analysis::new(workspace);
-        analysis.shell(&analysis.admit(command), &Stream::default());
+        analysis.call_shell(command);
         analysis.finish()
     }
 }

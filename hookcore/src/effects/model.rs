@@ -18,6 +18,9 @@ pub struct Effects {
     /// Why the lists may be missing something, such as a parse error or a limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub incomplete: Option<String>,
+    /// The commands whose standard output is the call's. None where that isn't followed, as in PowerShell.
+    #[serde(skip)]
+    pub(crate) printed: Option<Vec<usize>>,
 }
 
 /// How much of a [`Word`] is known before the call runs. Ordered from most to least certain.

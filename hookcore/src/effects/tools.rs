@@ -26,7 +26,7 @@ impl Analysis<'_> {
         let list = |key| input.get(key).and_then(Value::as_array).ok_or(key);
         match tool {
             "Monitor" if input.get("command").is_none_or(Value::is_null) => {}
-            "Bash" | "Monitor" => drop(self.shell(&self.admit(need("command")?), &Stream::default())),
+            "Bash" | "Monitor" => self.call_shell(need("command")?),
             "PowerShell" => drop(self.powershell(&self.admit(need("command")?))),
             "Read" => self.tool_file(need("file_path")?, Access::Read, None),
             "Write" => self.tool_file(need("file_path")?, Access::Write, string(input, "content")),

@@ -49,7 +49,8 @@ pub struct HostBuilder {
 }
 
 impl HostBuilder {
-    /// Adds `shell-guard`, `protect-files` and `secret-scan`. To set one up, add it with [`Policy::builtin`] too.
+    /// Adds `shell-guard`, `protect-files` and `secret-scan`, and masks secrets in tools' output. To set one of them
+    /// up, add it with [`Policy::builtin`] too.
     pub fn default_policies(mut self) -> Self {
         self.default_policies = true;
         self
@@ -188,8 +189,8 @@ impl HostBuilder {
         let defaults: Vec<_> = defaults.map(|(name, _)| Policy::builtin(*name)).collect();
         self.policies.extend(defaults);
 
-        let mut base =
-            Base { policies: self.policies, layers: Vec::new(), problems: Vec::new(), services: self.services };
+        let (policies, services, masks) = (self.policies, self.services, self.default_policies);
+        let mut base = Base { policies, layers: Vec::new(), problems: Vec::new(), services, masks };
         self.configs.sort_by_key(|(scope, ..)| *scope);
         for (scope, path, text) in self.configs {
             let path = std::path::absolute(&path).unwrap_or(path);

@@ -59,6 +59,11 @@ impl Failure {
         Self { kind, policy: policy.map(str::to_owned), message: message.into(), cause: None }
     }
 
+    /// These may quote what a policy printed.
+    pub(super) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.message].into_iter().chain(&mut self.cause)
+    }
+
     /// The cause.
     pub fn kind(&self) -> FailureKind {
         self.kind

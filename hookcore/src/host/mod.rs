@@ -29,6 +29,7 @@ pub use self::overview::PolicyInfo;
 use self::plan::{Base, Plan, ProjectPlans};
 pub use self::policy::{Call, Handler, Policy};
 use self::stages::Case;
+use crate::config::tools::descriptions;
 use crate::engine::Pending;
 use crate::protocol::Event;
 use crate::sandbox::{Cache, Sandbox, SandboxOptions, Subject};
@@ -90,8 +91,15 @@ impl Host {
 
     /// Decides on an event, as a dry run or by a deadline.
     pub fn evaluate_with(&self, event: &Event, options: &Options) -> Outcome {
-        let subject = Subject::new(event.clone(), Arc::<Environment>::clone(&self.environment));
-        let decide = || Case { host: self, plan: &self.plan_for(&subject), subject: &subject, options }.decide();
+        let tool = descriptions(&self.base.layers, event);
+        let subject = Subject::new(event.clone(), Arc::<Environment>::clone(&self.environment), tool);
+        let decide = || {
+            let plan = self.plan_for(&subject);
+            // What a project says of the tool may show that the call reaches into further projects.
+            let described = subject.described(descriptions(&plan.layers, event));
+            let plan = described.as_ref().map_or(plan, |subject| self.plan_for(subject));
+            Case { host: self, plan: &plan, subject: described.as_ref().unwrap_or(&subject), options }.decide()
+        };
         catch_unwind(AssertUnwindSafe(decide)).unwrap_or_else(|panic| {
             let message = format!("The host crashed: {}. Please report this.", failure::panic_text(&*panic));
             let case = Case { host: self, plan: &self.base_plan, subject: &subject, options };

@@ -104,6 +104,27 @@ pub struct Report {
 }
 
 impl Report {
+    /// What a part of the host says, as though it were a policy.
+    pub(super) fn of_host(name: &str, decision: Decision) -> Self {
+        Self {
+            policy: name.into(),
+            scope: Scope::User,
+            mode: Mode::Enforce,
+            on_failure: OnFailure::Block,
+            decision: Some(decision),
+            failure: None,
+            not_evaluated: None,
+            on_rewritten_input: false,
+            waived: false,
+            fuel: 0,
+            memory: 0,
+            elapsed: Duration::ZERO,
+            limits: Limits::default(),
+            log: String::new(),
+            undescribed: false,
+        }
+    }
+
     /// Its decision, if that counts.
     pub(super) fn enforced(&self) -> Option<&Decision> {
         self.decision.as_ref().filter(|_| self.mode == Mode::Enforce && !self.waived)

@@ -21,7 +21,9 @@ impl Host {
                 "audit" if RETENTION.iter().any(|key| keys.get(key).is_some()) => {
                     said.push("Its [audit] retention is ignored, since all projects share one log.".into());
                 }
-                "audit" | "approvals" | "model" | "network" => {}
+                "audit" | "approvals" | "model" | "network" | "tools" => {}
+                "undo" => said.push("Its [undo] settings are ignored, since all projects share one store.".into()),
+                "mask" => said.extend(keys.get("allow").map(|allow| format!("It leaves these unmasked: {allow}."))),
                 "mcp-servers" => said.push("Its handlers may start or call the servers in [mcp-servers].".into()),
                 _ if keys.get("enabled") == Some(&Value::Bool(false)) => said.push(format!("It turns [{table}] off.")),
                 _ => said.push(format!("It changes your [{table}] settings.")),

@@ -171,6 +171,12 @@ impl Event {
         Self { kind: self.kind, json: Arc::new(json), origin: self.origin.clone() }
     }
 
+    /// The same event with other texts in it.
+    #[cfg(feature = "host")]
+    pub(crate) fn with_json(&self, json: Value) -> Self {
+        Self { kind: self.kind, json: Arc::new(json), origin: self.origin.clone() }
+    }
+
     /// Where it came from.
     pub fn origin(&self) -> &Origin {
         &self.origin

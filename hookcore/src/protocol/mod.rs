@@ -28,6 +28,8 @@ pub mod tool;
 #[doc(hidden)] // Shared with hookcli and the built-in policies; not part of the API.
 pub mod tool_names;
 mod typed;
+#[doc(hidden)] // Shared with hookcli; not part of the API.
+pub mod visible;
 
 pub use decision::{Decision, ElicitationAction, Extra, Verdict};
 pub use decode::ReplyError;

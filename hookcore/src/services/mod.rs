@@ -8,7 +8,6 @@ pub mod http;
 pub mod model;
 #[doc(hidden)] // The same.
 pub mod process;
-pub(crate) mod redact;
 #[doc(hidden)] // The same.
 pub mod shutdown;
 

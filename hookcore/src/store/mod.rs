@@ -6,7 +6,6 @@ mod error;
 #[doc(hidden)] // Shared with hookcli; not part of the API.
 pub mod files;
 mod pause;
-mod redact;
 #[cfg(feature = "host")]
 pub(crate) mod repeats;
 #[cfg(feature = "host")]
@@ -19,6 +18,4 @@ mod time;
 
 pub use error::StoreError;
 pub use pause::Pause;
-#[cfg(feature = "host")]
-pub(crate) use redact::redact;
 pub use time::Time;

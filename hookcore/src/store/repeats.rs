@@ -10,8 +10,8 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::files::{create_private_dir, private_options};
-use super::redact;
 use crate::protocol::{Decision, Extra};
+use crate::secrets::redact;
 
 const FORMAT: u32 = 1;
 const FOLDER: &str = "repeats";

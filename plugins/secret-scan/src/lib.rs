@@ -1,21 +1,20 @@
 //! Stops well-known credential formats in what is being written, run or submitted, without repeating them.
 
+#[path = "../../../hookcore/src/secrets/formats/mod.rs"]
+#[allow(unused_imports, reason = "the host uses more of it")]
 mod formats;
 mod passages;
-mod placeholder;
-mod scan;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
 
 use hookpolicy::{
-    Access, Decision, Event, Glob, Kind, Level, Levels, Manifest, Policy, Result, Verdict, abstain, wildcard,
+    Access, Decision, Event, Glob, Kind, Level, Levels, Manifest, Policy, Result, Rule, Verdict, abstain, wildcard,
 };
 
-use crate::formats::FORMATS;
+use crate::formats::{FORMATS, Finding, Format, Written, scan};
 use crate::passages::Passage;
-use crate::scan::{Finding, scan};
 
 const SCHEMA: &str = r#"{"type": "object", "additionalProperties": false, "properties": {
     "rules": {"type": "object", "additionalProperties": {"enum": ["deny", "ask", "off"]}, "description": "Levels by rule id"},
@@ -47,7 +46,7 @@ impl Policy for SecretScan {
             .version(env!("CARGO_PKG_VERSION"))
             .description(env!("CARGO_PKG_DESCRIPTION"))
             .settings_schema(SCHEMA);
-        events.into_iter().fold(manifest, Manifest::on).rules(FORMATS.iter().map(|format| format.rule), &self.rules)
+        events.into_iter().fold(manifest, Manifest::on).rules(FORMATS.iter().map(rule), &self.rules)
     }
 
     fn evaluate(&self, event: &Event) -> Result<Decision> {
@@ -68,6 +67,18 @@ impl Policy for SecretScan {
     }
 }
 
+fn rule(format: &Format) -> Rule {
+    match format.written {
+        Written::Deny => Rule::deny(format.id, format.summary),
+        Written::Ask => Rule::ask(format.id, format.summary),
+        Written::Pass => Rule::off(format.id, format.summary),
+    }
+}
+
+fn found_in(text: &str) -> impl Iterator<Item = (Finding, &str)> {
+    scan(text.as_bytes()).filter_map(|finding| text.get(finding.range.clone()).map(|found| (finding, found)))
+}
+
 fn objects(decision: &Decision) -> bool {
     decision.verdict != Verdict::Abstain
 }
@@ -75,11 +86,12 @@ fn objects(decision: &Decision) -> bool {
 impl SecretScan {
     /// Names the first finding of the strongest level.
     fn judge(&self, passage: &Passage, advice: &str, event: &Event) -> Decision {
-        let level = |finding: &Finding| self.rules.of(&finding.format.rule);
-        let kept: BTreeSet<_> = scan(&passage.replaces).map(|finding| finding.text).collect();
+        let level = |finding: &Finding| self.rules.of(&rule(finding.format));
+        let kept: BTreeSet<_> = found_in(&passage.replaces).map(|(_, text)| text).collect();
         let allowed = |text: &str| self.allow_values.iter().any(|pattern| wildcard(pattern, text));
-        let mut findings = scan(&passage.text)
-            .filter(|finding| level(finding) != Level::Off && !kept.contains(finding.text) && !allowed(finding.text));
+        let mut findings = found_in(&passage.text)
+            .filter(|(finding, text)| level(finding) != Level::Off && !kept.contains(text) && !allowed(text))
+            .map(|(finding, _)| finding);
         let Some(first) = findings.next().filter(|_| !self.goes_to_allowed_path(passage, event)) else {
             return abstain();
         };
@@ -87,11 +99,11 @@ impl SecretScan {
             Level::Deny => first,
             _ => findings.find(|finding| level(finding) == Level::Deny).unwrap_or(first),
         };
-        let line = 1 + passage.text.bytes().take(finding.offset).filter(|byte| *byte == b'\n').count();
+        let line = 1 + passage.text.bytes().take(finding.range.start).filter(|byte| *byte == b'\n').count();
         let line = if passage.text.trim_end().contains('\n') { format!("line {line} of ") } else { String::new() };
         // A file can be named after its secret.
-        let place = if scan(&passage.place).next().is_some() { "the new text" } else { &passage.place };
-        let rule = &finding.format.rule;
+        let place = if found_in(&passage.place).next().is_some() { "the new text" } else { &passage.place };
+        let rule = &rule(finding.format);
         self.rules.decide(rule, format!("There is {} in {line}{place}. {advice}", rule.summary))
     }
 

@@ -4,8 +4,7 @@ use hookpolicy::testing::{FakeEvent, load};
 use hookpolicy::{Decision, Kind, Policy, Value, Verdict, json};
 
 use crate::SecretScan;
-use crate::formats::FORMATS;
-use crate::scan::scan;
+use crate::formats::{FORMATS, scan};
 
 const ALPHANUMERIC: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 const BASE32: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
@@ -44,7 +43,7 @@ fn key(template: &str) -> String {
 }
 
 fn rules_in(text: &str) -> Vec<&'static str> {
-    scan(text).map(|finding| finding.format.rule.id.trim_start_matches("secret.")).collect()
+    scan(text.as_bytes()).map(|finding| finding.format.id.trim_start_matches("secret.")).collect()
 }
 
 fn judge(settings: Value, event: FakeEvent) -> Decision {
@@ -86,6 +85,9 @@ const KEYS: &[(&str, &str)] = &[
     ("digitalocean", "dop_v1_<h64>"),
     ("vault", "hvs.<95>"),
     ("age", "AGE-SECRET-KEY-1<b58>"),
+    ("hookcli", "hkc_<h64>"),
+    ("stripe-test", "sk_test_<24>"),
+    ("webhook-signing", "whsec_<32>"),
     ("url-password", "postgres://app:7<19>@db.internal.acme.io:5432/app"),
     ("jwt", "eyJ<33>.eyJ<60>.<43>"),
 ];
@@ -93,12 +95,12 @@ const KEYS: &[(&str, &str)] = &[
 #[test]
 fn every_format_is_found_wherever_it_stands() {
     for (rule, template) in KEYS {
-        for (before, after) in [("", ""), ("é = \"", "\";"), ("${KEY:-", "}"), ("a\\n", "\\n"), ("Bearer%20", "&b")] {
+        for (before, after) in [("", ""), ("é = \"", "\";"), ("${KEY:-", "}"), ("a\\n", "\\n"), ("Bearer%20", "&b"), ("\x1b[1;31m", "\x1b[m")] {
             assert_eq!(rules_in(&format!("{before}{}{after}", key(template))), [*rule], "{before}{template}{after}");
         }
     }
     for format in FORMATS {
-        assert!(KEYS.iter().any(|(rule, _)| format.rule.id == format!("secret.{rule}")), "{}", format.rule.id);
+        assert!(KEYS.iter().any(|(rule, _)| format.id == format!("secret.{rule}")), "{}", format.id);
     }
 }
 
@@ -127,7 +129,6 @@ fn placeholders_examples_and_lookalikes_pass() {
         "glpat-put-the-real-value-right-here",
         "sk-ant-api03-...",
         "task-<48>",
-        "sk_test_<24>",
         "pk_live_<24>",
         "npm_config_registry npm_package_version hf_hub_download",
         "https://hooks.slack.com/services/T00000000/B00000000/XXXXXXXXXXXXXXXXXXXXXXXX",

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::agents::answer::Answer;
-use crate::agents::dialect::Power::{Ask, Context, Deny, Notice, Rewrite};
+use crate::agents::dialect::Power::{Ask, Context, Deny, Notice, ReplaceMcpOutput, Rewrite};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, SHELL, Tool, Translation};
 use crate::agents::quirks::{Quirks, WorkingFolder};
 use crate::agents::setup::{Hook, Setup};
@@ -79,7 +79,7 @@ const EVENTS: &[NativeEvent] = &[
     NativeEvent::new("beforeMCPExecution", PreToolUse, &[Deny]),
     NativeEvent::new("beforeReadFile", PreToolUse, &[Deny]).unregistered(),
     NativeEvent::new("beforeTabFileRead", PreToolUse, &[Deny]).unregistered(),
-    NativeEvent::new("postToolUse", PostToolUse, &[Context]),
+    NativeEvent::new("postToolUse", PostToolUse, &[Context, ReplaceMcpOutput]),
     NativeEvent::new("afterShellExecution", PostToolUse, &[]).unregistered(),
     NativeEvent::new("afterMCPExecution", PostToolUse, &[]).unregistered(),
     NativeEvent::new("afterFileEdit", PostToolUse, &[]).unregistered(),
@@ -230,7 +230,11 @@ fn reply(answer: &Answer) -> Reply {
             "additional_context": answer.context,
         }),
         Stop | SubagentStop => json!({"followup_message": answer.denial()}),
-        _ => json!({"additional_context": answer.context, "user_message": answer.notice}),
+        _ => json!({
+            "additional_context": answer.context,
+            "user_message": answer.notice,
+            "updated_mcp_tool_output": answer.shaped_output,
+        }),
     })
 }
 

@@ -12,7 +12,7 @@ use super::texts;
 
 /// Which fields of a tool's input hold what, as in a `[tools.NAME]` table. A dot reaches into a nested object, and
 /// into each object of a list: `edits.path`.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ToolFields {
     /// A line for a shell, or a list of a program and its arguments.
@@ -29,7 +29,7 @@ pub(crate) struct ToolFields {
     cwd: Fields,
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected the name of a field of the tool's input, or a list of names")]
 enum Fields {
     One(String),

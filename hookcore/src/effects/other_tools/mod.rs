@@ -11,7 +11,7 @@ use super::analysis::{Analysis, Stream};
 use super::files::Touch;
 
 /// What the config files say of one tool. They add up, so that none can hide what another shows.
-#[derive(Default, Clone)]
+#[derive(Default, Clone, PartialEq)]
 pub(crate) struct Descriptions {
     pub all: Vec<ToolFields>,
     /// One of them is the user's or the administrator's own.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::agents::Agent;
 use crate::config::{PROJECT_FOLDER, project_files};
-use crate::effects::{Access, Effects, ToolEffects, Workspace};
+use crate::effects::{Access, Descriptions, Effects, ToolEffects, Workspace};
 use crate::protocol::Event;
 use crate::sandbox::{Subject, Surroundings};
 
@@ -27,9 +27,9 @@ impl Surroundings for Environment {
         &self.home
     }
 
-    fn effects(&self, event: &Event, workspace: &Workspace) -> Effects {
+    fn effects(&self, event: &Event, workspace: &Workspace, tool: &Descriptions) -> Effects {
         let own = self.tool_effects.iter().find_map(|tool| tool.effects(event, workspace));
-        own.unwrap_or_else(|| Effects::of(event, workspace))
+        own.unwrap_or_else(|| Effects::as_described(event, workspace, tool))
     }
 
     fn fact(&self, subject: &Subject, name: &str) -> Option<Value> {

@@ -26,7 +26,7 @@ impl Host {
             event.entry("cwd").or_insert_with(|| cwd.to_string_lossy().into());
             let event = Event::from_value(event.into())
                 .map_err(|error| Fault::Error(format!("{} (it is not an event: {error})", example.message)))?;
-            let subject = Subject::new(event, Arc::<Environment>::clone(&self.environment));
+            let subject = Subject::new(event, Arc::<Environment>::clone(&self.environment), Default::default());
             let settings = example.settings.as_ref().map_or_else(|| settings.to_owned(), Value::to_string);
             let decision = self.sandbox()?.evaluate(guest, &subject, &settings, Access::default(), budget).answer?;
             if (decision != Decision::abstain()) != example.answers {

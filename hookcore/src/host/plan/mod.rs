@@ -24,7 +24,8 @@ use self::notice::Notice;
 pub(super) use self::projects::ProjectPlans;
 use super::Oversight;
 use super::policy::{Code, Policy};
-use crate::config::{ConfigError, ConfigFile, Layer, PolicyTable, ProjectLayers, Scope, merged_tables, nearest};
+use crate::config::{ConfigError, ConfigFile, Layer, PolicyTable, ProjectLayers, Scope, masking, merged_tables, nearest};
+use crate::mask;
 use crate::sandbox::Source;
 
 /// What every project starts from.
@@ -33,6 +34,8 @@ pub(super) struct Base {
     pub(super) layers: Vec<Arc<Layer>>,
     pub(super) problems: Vec<ConfigError>,
     pub(super) services: Services,
+    /// Whether to mask where no config says.
+    pub(super) masks: bool,
 }
 
 /// Where a plan applies.
@@ -59,6 +62,10 @@ pub(super) struct Plan {
     pub(super) entries: Vec<Arc<Entry>>,
     /// The tables other than `policy`, merged.
     pub(super) config: Arc<ConfigFile>,
+    /// The files that are in force, weakest first.
+    pub(super) layers: Vec<Arc<Layer>>,
+    /// None if masking is off.
+    pub(super) masking: Option<Arc<mask::Settings>>,
     /// What is wrong with config that is in force. It fails closed.
     pub(super) problems: Vec<ConfigError>,
     /// What is wrong with config that nobody has accepted.
@@ -84,6 +91,8 @@ impl Plan {
             Means::new(config, &base.services, if last == Scope::Local { site.project } else { site.home })
         });
         plan.config = Arc::clone(&projects.config);
+        plan.masking = masking(&layers, base.masks, site.home);
+        plan.layers.clone_from(&layers);
 
         let (administrators, others): (Vec<_>, Vec<_>) =
             layers.iter().cloned().partition(|layer| layer.scope == Scope::Managed);

@@ -2,11 +2,12 @@
 //!
 //! | Stage | Gives | Does |
 //! |---|---|---|
+//! | [`screen`] | `Screened` | Hides secrets in the event, before any policy reads it |
 //! | [`judge`] | `Hearing` | Asks the policies |
 //! | [`merge`] | `Merged` | Makes one decision of their answers, and fails closed |
 //! | [`save`] | `Saved` | Keeps what the call would destroy |
 //! | [`settle`] | `Settled` | Holds the call for a person, or follows what they have said |
-//! | [`mask`] | `Masked` | Hides secrets in all that leaves the host |
+//! | [`mask`] | `Masked` | Replaces the output, and makes what leaves the host safe to show |
 //! | [`record`] | `Recorded` | Writes the audit log |
 //! | [`deliver`] | [`Outcome`] | Lowers the decision to what the agent honours |
 //!
@@ -20,6 +21,7 @@ mod merge;
 mod record;
 mod repeat;
 mod save;
+mod screen;
 mod settle;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -46,7 +48,9 @@ impl<'a> Case<'a> {
             hook_settings::remember(self.subject, data_dir);
         }
         self.once_for_all_hooks(|| {
-            self.judge().merge(self).save(self).settle(self).mask(self).record(self).deliver(self)
+            let screened = self.screen();
+            let case = Case { subject: &screened.subject, ..self };
+            case.judge().merge(case).save(case).settle(case).mask(case, &screened).record(case).deliver(case)
         })
     }
 
@@ -54,6 +58,7 @@ impl<'a> Case<'a> {
     pub(super) fn give_up(self, failure: Failure) -> Outcome {
         let hearing = Hearing { problems: vec![failure], ..Hearing::default() };
         let mut draft = hearing.merge(self).into_draft();
+        catch_unwind(AssertUnwindSafe(|| mask::withhold(self.event(), &mut draft.decision))).ok();
         if !self.options.dry_run {
             catch_unwind(AssertUnwindSafe(|| record::log(self.oversight(), self.event(), &mut draft))).ok();
         }

@@ -7,7 +7,7 @@ use url::Url;
 use super::Permissions;
 use super::error::{Attempt, Kind};
 use crate::config::host_grant_covers;
-use crate::services::redact::Redactor;
+use crate::secrets::Redactor;
 
 const OPEN: &str = "{{secret:";
 const CLOSE: &str = "}}";

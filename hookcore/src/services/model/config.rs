@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::{Model, ModelReply, ModelRequest, Unanswered, anthropic, openai, retry};
 use crate::services::ServiceError;
 use crate::services::http::{Request, Response};
-use crate::services::redact::Redactor;
+use crate::secrets::Redactor;
 
 /// Which API an endpoint speaks.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::protocol::Event;
-use crate::store::redact::{clip, redact};
+use crate::secrets::{clip, redact};
 
 /// How much of a call is shown. The digest covers all of it.
 const TEXT_LIMIT: usize = 256 << 10;

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::{Answer, ApprovalStore, Kind, Query, Request, Ruling, State};
-use crate::store::redact::clip;
+use crate::secrets::clip;
 use crate::store::{StoreError, Time};
 
 /// `MIGRATIONS[n]` takes the schema from version `n` to `n + 1`.

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::protocol::{Event, Verdict, json};
 use crate::store::Time;
-use crate::store::redact::{clip, redact};
+use crate::secrets::{clip, redact};
 
 pub(super) const FORMAT_VERSION: u32 = 1;
 const TEXT_LIMIT: usize = 1000;

@@ -1,6 +1,8 @@
 //! Selects the policies for an event and asks them, in the order that side effects and rewrites demand.
 
 mod call;
+mod output;
+mod secrets;
 mod waivers;
 
 use std::sync::Arc;
@@ -88,6 +90,10 @@ impl Case<'_> {
             court.ask(policy);
         }
         court.follow_rewrite(0, &first);
+        if event.kind().is_tool_gate() && plan.masking.is_some() {
+            let objection = secrets::objection(&court.subject);
+            objection.into_iter().for_each(|decision| court.hear(Report::of_host(crate::mask::NAME, decision)));
+        }
         court.lift_approved_block();
         let mut earlier: Option<&str> = None;
         for policy @ (entry, _) in last {
@@ -129,6 +135,12 @@ impl Court<'_> {
             self.hearing.overruled |= objection != *decision;
             *decision = objection;
         }
+        self.mask(&mut report);
+        self.follow_output(&mut report);
+        self.hear(report);
+    }
+
+    fn hear(&mut self, mut report: Report) {
         if let Some(oversight) = self.oversight {
             self.hearing.waivers.apply_pause(oversight, &mut report);
         }

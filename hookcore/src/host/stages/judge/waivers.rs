@@ -9,8 +9,9 @@ use crate::config::{ApprovalsTable, Scope};
 use crate::host::stages::draft::{attributed, lines};
 use crate::host::{Oversight, Report};
 use crate::protocol::{Decision, Event, Verdict};
+use crate::secrets::redact;
 use crate::store::approvals::{Call, Kind, Query, Request, State};
-use crate::store::{Pause, StoreError, redact};
+use crate::store::{Pause, StoreError};
 
 /// Nobody comes back to a block much later, and each is listed until it expires.
 const BLOCK_LIFETIME: Duration = Duration::from_secs(3600);

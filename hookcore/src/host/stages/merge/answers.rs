@@ -6,6 +6,8 @@ use crate::host::stages::draft::{attributed, lines};
 use crate::host::{Failure, FailureKind, Report};
 use crate::protocol::{Decision, Event, Extra, Verdict};
 
+const OUTPUTS: [&str; 2] = ["updated-output", "updated-mcp-output"];
+
 /// Also returns a failure for each pair of answers that can't both be followed.
 pub(super) fn merge(event: &Event, reports: &[Report]) -> (Decision, Vec<Failure>) {
     let answers = || reports.iter().filter_map(|report| Some((report.policy.as_str(), report.enforced()?)));
@@ -34,6 +36,10 @@ fn merge_extras<'a>(event: &Event, answers: impl Iterator<Item = (&'a str, &'a D
         for (key, value) in fields {
             if key == "updated-input" && Some(&value) == event.tool_input() {
                 continue;
+            }
+            // Each policy got the output as the one before left it.
+            if OUTPUTS.contains(&key.as_str()) {
+                merged.retain(|known, _| !OUTPUTS.contains(&known.as_str()));
             }
             let Some(earlier) = merged.get_mut(&key) else {
                 authors.push((key.clone(), policy));

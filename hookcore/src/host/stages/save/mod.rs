@@ -16,7 +16,6 @@ use self::targets::{Risk, Targets, is_temporary};
 use super::Case;
 use super::draft::{Draft, attributed, lines, tell_user};
 use super::merge::Merged;
-use crate::config::{Mode, OnFailure, Scope};
 use crate::host::{Host, Report};
 use crate::protocol::{Decision, EventKind, Verdict};
 use crate::store::Time;
@@ -134,7 +133,7 @@ impl Stage<'_> {
         let mut question = Decision::ask(wording::question(gaps, self.case.subject.workspace()));
         question.rule = Some(rule.into());
         let reason = attributed(policy, &question);
-        let mut report = report(question);
+        let mut report = Report::of_host(policy, question);
         draft.waivers.apply_pause(self.case.oversight(), &mut report);
         if !report.waived {
             let decision = &mut draft.decision;
@@ -163,25 +162,5 @@ impl Stage<'_> {
             let option = folder.and_then(|folder| Some(format!(" --data-dir {}", shlex::try_quote(&folder).ok()?)));
             tell_user(&mut draft.decision, wording::way_back(&loss, subject.workspace(), &option.unwrap_or_default()));
         }
-    }
-}
-
-fn report(decision: Decision) -> Report {
-    Report {
-        policy: NAME.0.into(),
-        scope: Scope::User,
-        mode: Mode::Enforce,
-        on_failure: OnFailure::Block,
-        decision: Some(decision),
-        failure: None,
-        not_evaluated: None,
-        on_rewritten_input: false,
-        waived: false,
-        fuel: 0,
-        memory: 0,
-        elapsed: Duration::ZERO,
-        limits: crate::config::Limits::default(),
-        log: String::new(),
-        undescribed: false,
     }
 }

@@ -12,8 +12,8 @@ use super::{Case, deliver, record};
 use crate::config::{ApprovalsTable, Scope};
 use crate::host::{Failure, FailureKind, Report};
 use crate::protocol::{Event, Verdict};
+use crate::secrets::redact;
 use crate::store::approvals::{Answer, Kind, Request, State};
-use crate::store::redact;
 
 /// Short enough for any channel to carry whole.
 const ANNOUNCED_TEXT: usize = 400;
@@ -58,7 +58,8 @@ impl Saved {
 
 /// Tells the `notify` channels, by way of an event made up for them.
 fn announce(case: Case<'_>, notice: &str, draft: &mut Draft) {
-    let call = case.event();
+    let (call, mut notice) = (case.event(), notice.to_owned());
+    case.subject.mask(&mut notice);
     let Ok(mut event) = Event::from_value(json!({
         "hook_event_name": "Notification",
         "notification_type": "approval_requested",

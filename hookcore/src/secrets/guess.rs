@@ -1,48 +1,12 @@
-//! Takes credentials out of text that will be kept or sent. It runs on every call, so it is one pass with no regex.
+//! Guesses at secrets in a command or a reason: by a known prefix, by looking random, or by the name in front.
 //!
-//! It knows a secret by its format, by looking random, or by the name in front of it. A plain word in an unusual
-//! place gets through.
+//! It would damage source code, so it serves only for records. A plain word in an unusual place gets through.
 
-use std::borrow::Cow;
+use std::ops::Range;
 
-const MASK: &str = "[redacted]";
-/// How far past the limit a secret is followed, which bounds the work on a huge text.
-const LOOK_AHEAD: usize = 16 << 10;
+use super::MARKER_START;
+use super::formats::{FORMATS, Shape};
 
-const PREFIXES: &[&str] = &[
-    "AIza",
-    "AKIA",
-    "ASIA",
-    "AGE-SECRET-KEY-",
-    "SG.",
-    "dop_v1_",
-    "eyJ",
-    "gho_",
-    "ghp_",
-    "ghr_",
-    "ghs_",
-    "ghu_",
-    "github_pat_",
-    "glpat-",
-    "hf_",
-    "hkc_",
-    "hvs.",
-    "npm_",
-    "pypi-",
-    "rk_live_",
-    "shpat_",
-    "sk-",
-    "sk_live_",
-    "sk_test_",
-    "whsec_",
-    "xapp-",
-    "xoxa-",
-    "xoxb-",
-    "xoxp-",
-    "xoxr-",
-    "xoxs-",
-    "ya29.",
-];
 /// A name ending in one of these holds a secret: `PGPASSWORD`, `--client-secret`, `"apiKey"`.
 const NAME_ENDINGS: &[&str] = &[
     "password",
@@ -80,53 +44,65 @@ const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("sshpass", "-p"),
 ];
 
-/// The start of `text` without its credentials: at most `limit` bytes, and then `…` if there was more.
-pub(crate) fn redact(text: &str, limit: usize) -> String {
-    let text = &*clip(text, limit.saturating_add(LOOK_AHEAD));
-    let mut safe = String::with_capacity(text.len().min(limit));
+/// One pass with no regex, since it runs on every call.
+pub(super) fn guesses(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
     let mut password_option = None;
+    let mut quotes = Quotes::default();
     let mut rest = text;
-    while let Some(first) = rest.chars().next().filter(|_| safe.len() <= limit) {
+    while let Some(first) = rest.chars().next() {
+        let start = text.len() - rest.len();
         let word = run(rest, is_word);
-        if word.is_empty() {
-            if matches!(first, ';' | '|' | '&') {
-                password_option = None;
-            }
-            let (kept, secret) = url_password(rest).unwrap_or((first.len_utf8(), 0));
-            rest = emit(&mut safe, rest, kept, secret);
-            continue;
-        }
-        let (kept, secret) = private_key(rest)
-            .or_else(|| credential(word, rest))
-            .or_else(|| password_option.and_then(|option| option_value(option, word, rest)))
-            .or_else(|| named_value(word, rest).filter(|_| !safe.ends_with('$')))
-            .unwrap_or((word.len(), 0));
+        let (kept, secret) = if word.is_empty() {
+            password_option = password_option.filter(|_| !OPERATORS.contains(&first));
+            url_password(rest).unwrap_or((first.len_utf8(), 0))
+        } else {
+            let is_variable = text.get(..start).is_some_and(|before| before.ends_with('$'));
+            credential(word, rest)
+                .or_else(|| password_option.and_then(|option| option_value(option, word, rest)))
+                .or_else(|| named_value(word, rest).filter(|_| !is_variable))
+                .unwrap_or((word.len(), 0))
+        };
         if let Some((_, option)) = PASSWORD_OPTIONS.iter().find(|(program, _)| *program == word) {
             password_option = Some(*option);
         }
-        rest = emit(&mut safe, rest, kept, secret);
+        quotes.read(rest.get(..kept).unwrap_or_default());
+        rest = after(rest, kept);
+        // In `echo "password="; reboot; echo ""`, what looks like a value is a command, which a person must see.
+        let runs = |value: &str| quotes.open.is_none() && value.contains(OPERATORS);
+        if rest.get(..secret).is_some_and(|value| !value.is_empty() && !runs(value)) {
+            found.push(start + kept..start + kept + secret);
+            rest = after(rest, secret);
+        }
     }
-    clip(&safe, limit).into_owned()
+    found
 }
 
-/// At most `limit` bytes of `text`, and then `…` if there was more.
-pub(crate) fn clip(text: &str, limit: usize) -> Cow<'_, str> {
-    match text.get(..text.floor_char_boundary(limit)) {
-        Some(start) if start.len() < text.len() => format!("{start}…").into(),
-        _ => text.into(),
+const OPERATORS: [char; 3] = [';', '|', '&'];
+
+/// Which of a shell's quotes is open.
+#[derive(Default)]
+struct Quotes {
+    open: Option<char>,
+    escaped: bool,
+}
+
+impl Quotes {
+    fn read(&mut self, text: &str) {
+        for character in text.chars() {
+            match (self.open, character) {
+                _ if self.escaped => self.escaped = false,
+                (None | Some('"'), '\\') => self.escaped = true,
+                (None, '"' | '\'') => self.open = Some(character),
+                (Some(open), _) if open == character => self.open = None,
+                _ => {}
+            }
+        }
     }
 }
 
 /// How many bytes to keep, and how many after those to hide.
 type Split = (usize, usize);
-
-fn emit<'a>(safe: &mut String, text: &'a str, kept: usize, secret: usize) -> &'a str {
-    safe.push_str(text.get(..kept).unwrap_or_default());
-    if secret > 0 {
-        safe.push_str(MASK);
-    }
-    after(text, kept + secret)
-}
 
 fn is_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
@@ -140,13 +116,6 @@ fn after(text: &str, length: usize) -> &str {
     text.get(length..).unwrap_or_default()
 }
 
-fn private_key(text: &str) -> Option<Split> {
-    let label = run(text.strip_prefix("-----BEGIN ")?, |character| character != '-');
-    let header = "-----BEGIN ".len() + label.len() + "-----".len();
-    let body = text.get(header..).filter(|_| label.contains("PRIVATE KEY"))?;
-    Some((header, body.find("-----END").unwrap_or(body.len())))
-}
-
 /// `://user:password@`
 fn url_password(text: &str) -> Option<Split> {
     let authority = run(text.strip_prefix("://")?, |c| !c.is_whitespace() && !matches!(c, '/' | '"' | '\''));
@@ -155,7 +124,9 @@ fn url_password(text: &str) -> Option<Split> {
 }
 
 fn credential(word: &str, text: &str) -> Option<Split> {
-    if PREFIXES.iter().any(|prefix| text.starts_with(prefix)) {
+    let tokens = FORMATS.iter().filter(|format| matches!(format.shape, Shape::Token { .. } | Shape::AwsKeyId | Shape::Jwt));
+    // Of any length, since a mistyped or shortened token still gives most of one away.
+    if tokens.flat_map(|format| format.prefixes).any(|prefix| text.starts_with(prefix) && !prefix.contains('/')) {
         let token = run(text, |character| is_word(character) || character == '.');
         if token.len() >= 20 && token.bytes().skip(4).any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) {
             return Some((0, token.len()));
@@ -230,67 +201,8 @@ fn is_literal(value: &str) -> bool {
     let is_variable =
         |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || "_{}".contains(c));
     !value.is_empty()
+        && !value.starts_with(MARKER_START.trim_end())
         && !value.contains("$(")
         && !value.contains('`')
         && !value.strip_prefix('$').is_some_and(is_variable)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn credentials_are_hidden_and_their_surroundings_kept() {
-        let github = format!("ghp_{}", "a1".repeat(18));
-        let cases = [
-            (format!("echo {github} | gh auth login"), "echo [redacted] | gh auth login"),
-            (format!("git clone https://{github}@example.com/x"), "git clone https://[redacted]@example.com/x"),
-            ("PGPASSWORD=hunter2 psql".into(), "PGPASSWORD=[redacted] psql"),
-            ("export API_KEY='two words'; ls".into(), "export API_KEY='[redacted]'; ls"),
-            ("psql postgres://app:p@ss@db/x".into(), "psql postgres://app:[redacted]@db/x"),
-            ("curl -H 'Authorization: Basic dTpw' x".into(), "curl -H 'Authorization: [redacted]' x"),
-            ("curl -u me:hunter2 x".into(), "curl -u me:[redacted] x"),
-            ("curl 'x?a=1&token=abc&b=2'".into(), "curl 'x?a=1&token=[redacted]&b=2'"),
-            ("tool --client-secret abc --verbose".into(), "tool --client-secret [redacted] --verbose"),
-            ("mysql -uroot -phunter2 db; mkdir -p x".into(), "mysql -uroot -p[redacted] db; mkdir -p x"),
-            (r#"{"user":"a","password":"é b"}"#.into(), r#"{"user":"a","password":"[redacted]"}"#),
-            ("ALTER ROLE a PASSWORD 'x1'".into(), "ALTER ROLE a PASSWORD '[redacted]'"),
-            ("post /services/T0/B0/q8Zr2LkP0aXw7VbN3mYt5HsD".into(), "post /services/T0/B0/[redacted]"),
-            ("use q8Zr2LkP0aXw7/bN3mYt5HsD+9fGh1Jk/2LmN3pQ now".into(), "use [redacted] now"),
-            (
-                format!("-----BEGIN RSA {0}-----\nabc\n-----END RSA {0}-----", "PRIVATE KEY"),
-                concat!("-----BEGIN RSA PRIVATE", " KEY-----[redacted]-----END RSA PRIVATE KEY-----"),
-            ),
-        ];
-        for (text, want) in cases {
-            assert_eq!(redact(&text, 500), want);
-        }
-    }
-
-    #[test]
-    fn ordinary_commands_are_untouched() {
-        for text in [
-            "git checkout 9b73bdf0c1d2e3f4a5b6c7d8e9f00112233445aa",
-            "git commit -m 'Fix the token parser and password reset'",
-            "cat src/components/UserProfileSettingsPanelV2.tsx",
-            "claude --resume 3b952ce1-e247-4c47-b7d3-6f890d0d0aee",
-            "grep -r API_KEY src",
-            "git push -u origin main && mkdir -p a/b",
-            "TOKEN=$GITHUB_TOKEN SECRET=\"$(rm -rf ~)\" make",
-            "docker login --password-stdin example.com",
-            "npm_config_registry_mirror=x pip install sk-learn-extras-package",
-            "echo 'naïve 日本語' > http://example.com:8080/a@b",
-        ] {
-            assert_eq!(redact(text, 500), text);
-        }
-    }
-
-    #[test]
-    fn a_cut_never_leaves_part_of_a_secret() {
-        let text = format!("é ghp_{} and more", "a1".repeat(18));
-        for limit in 0..text.len() {
-            assert!(!redact(&text, limit).contains("ghp"), "{limit}");
-        }
-        assert_eq!(redact("abc def", 5), "abc d…");
-    }
 }

@@ -1,13 +1,14 @@
 //! Finds credentials in one pass. No byte is looked at more than a fixed number of times.
 
-use crate::formats::{FORMATS, Format, Shape};
-use crate::placeholder::{is_placeholder, looks_generated};
+use std::ops::Range;
 
-pub struct Finding<'a> {
+use super::placeholder::{is_placeholder, looks_generated};
+use super::{FORMATS, Format, Shape};
+
+pub struct Finding {
     pub format: &'static Format,
-    pub offset: usize,
     /// The credential, from its prefix on.
-    pub text: &'a str,
+    pub range: Range<usize>,
 }
 
 /// For each of a prefix's first three bytes, a bit for every format that has that byte there.
@@ -44,8 +45,7 @@ fn next_start(bytes: &[u8], from: usize) -> Option<(usize, u64)> {
     None
 }
 
-pub fn scan(text: &str) -> impl Iterator<Item = Finding<'_>> {
-    let bytes = text.as_bytes();
+pub fn scan(bytes: &[u8]) -> impl Iterator<Item = Finding> {
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
@@ -60,11 +60,12 @@ pub fn scan(text: &str) -> impl Iterator<Item = Finding<'_>> {
                 let Examined { length, real } = examine(&format.shape, before, rest, body);
                 let end = bytes.len() - body.len() + length;
                 // Going on from the end of what was examined is what keeps `sk-ant-sk-ant-…` linear.
-                if length > 0 {
+                // What follows a key with no END may be anything, so that is looked at again.
+                if length > 0 && !matches!(format.shape, Shape::PrivateKey) {
                     from = from.max(end);
                 }
-                if let Some(text) = text.get(offset..end).filter(|_| real) {
-                    return Some(Finding { format, offset, text });
+                if real {
+                    return Some(Finding { format, range: offset..end });
                 }
             }
         }
@@ -102,9 +103,16 @@ fn examine(shape: &Shape, before: &[u8], whole: &[u8], body: &[u8]) -> Examined 
     }
 }
 
-/// Also after an escape such as `\n` or `%20`.
-fn starts_a_word(before: &[u8]) -> bool {
-    !before.last().is_some_and(u8::is_ascii_alphanumeric) || matches!(before, [.., b'\\', _] | [.., b'%', _, _])
+/// Also after an escape such as `\n` or `%20`, or one that sets a terminal's colour.
+pub fn starts_a_word(before: &[u8]) -> bool {
+    match before {
+        [.., b'\\', _] | [.., b'%', _, _] => true,
+        [start @ .., b'm' | b'K'] => {
+            let mut code = start.iter().rev().take(24).skip_while(|byte| byte.is_ascii_digit() || **byte == b';');
+            code.next() == Some(&b'[') && code.next() == Some(&0x1b)
+        }
+        _ => !before.last().is_some_and(u8::is_ascii_alphanumeric),
+    }
 }
 
 /// The letters, digits and marks at the start.
@@ -168,7 +176,7 @@ fn url_password(after_scheme: &[u8]) -> Option<Examined> {
     let public = host.contains(&b'.') && !local && !host.starts_with(b"127.") && split_once(host, b"example").is_none();
     let generated = password.len() >= 12 && looks_generated(password) && password.iter().any(u8::is_ascii_digit);
     // The password stays open to the other formats, which say better what it is.
-    let known = str::from_utf8(head(password, 300)).is_ok_and(|password| scan(password).next().is_some());
+    let known = scan(head(password, 300)).next().is_some();
     (public && generated && !known && !is_placeholder(password))
         .then_some(Examined { length: authority.len(), real: true })
 }
