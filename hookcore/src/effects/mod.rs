@@ -15,6 +15,7 @@
 //! assert_eq!(effects.files[0].access, Access::Delete);
 //! ```
 
+mod afterwards;
 mod analysis;
 mod files;
 mod flow;
@@ -66,6 +67,9 @@ impl Effects {
     }
 
     pub(crate) fn as_described(event: &Event, workspace: &Workspace, descriptions: &Descriptions) -> Self {
+        if let Some(effects) = afterwards::of(event, workspace) {
+            return effects;
+        }
         let mut analysis = Analysis::new(workspace);
         if let Some(tool) = event.tool_name() {
             let input = event.tool_input().unwrap_or(&Value::Null);

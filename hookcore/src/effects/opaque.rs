@@ -16,7 +16,8 @@ const WRITERS: &str = "rm grm rmdir unlink shred cp gcp mv gmv ln install tee sp
     chown chgrp curl wget rsync scp apply_patch applypatch";
 const CMDLETS: &str = "remove-item get-content select-string set-content add-content clear-content out-file new-item \
     copy-item move-item rename-item write-output write-host get-item resolve-path get-location set-location \
-    where-object select-object sort-object measure-object format-table format-list get-childitem test-path get-command";
+    where-object select-object sort-object measure-object format-table format-list get-childitem test-path get-command \
+    out-null out-string";
 /// They leave the worktree alone, and run none of the project's hooks.
 const GIT: &str = "status diff log show blame annotate grep ls-files ls-tree ls-remote cat-file rev-parse rev-list describe \
     shortlog reflog branch tag remote config fetch add merge-base show-ref for-each-ref symbolic-ref check-ignore \
@@ -28,8 +29,9 @@ impl Command {
         let name = self.program.text.as_str();
         match name {
             _ if !self.program.is_literal() => true,
-            "git" => match self.git_subcommand().as_slice() {
-                ["stash", "list" | "show"] | ["worktree", "list"] | [] => false,
+            "git" => match self.parsed.subcommand.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+                ["stash", "list" | "show"] | ["worktree", "list"] => false,
+                [] => !self.parsed.operands.is_empty(),
                 [subcommand, ..] => !listed(GIT, subcommand),
             },
             _ => {
@@ -37,19 +39,6 @@ impl Command {
                     && !listed(CMDLETS, &name.to_ascii_lowercase())
             }
         }
-    }
-
-    /// The first two words after git's own options.
-    pub(crate) fn git_subcommand(&self) -> Vec<&str> {
-        let mut words = self.args.iter().map(|word| word.text.as_str());
-        while let Some(word) = words.next() {
-            if listed("-C -c --git-dir --work-tree --namespace --config-env", word) {
-                words.next();
-            } else if !word.starts_with('-') {
-                return [word].into_iter().chain(words.next()).collect();
-            }
-        }
-        Vec::new()
     }
 }
 

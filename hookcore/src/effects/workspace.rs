@@ -57,7 +57,6 @@ impl Workspace {
     }
 
     /// This project, for a call that starts elsewhere.
-    #[cfg(feature = "host")]
     pub(crate) fn with_cwd(self, cwd: &Path) -> Self {
         Self { cwd: cwd.to_owned(), ..self }
     }
@@ -81,6 +80,10 @@ impl Workspace {
     /// A folder that only claims to be a worktree, without the repository agreeing, is its own.
     pub fn repository(&self) -> &Path {
         &self.repository
+    }
+
+    pub(super) fn git_config(&self) -> Option<PathBuf> {
+        Some(self.git.as_ref()?.common.join("config"))
     }
 
     /// The branch that is checked out; none on a detached head or outside git.

@@ -15,6 +15,7 @@ use crate::engine::McpClient;
 use crate::sandbox::{Cache, SandboxOptions};
 use crate::services::model::Model;
 use crate::store::approvals::ApprovalStore;
+use crate::store::snapshots::Snapshots;
 
 /// Why [`HostBuilder::build`] gave no host: a config that can't be used, or a policy that won't load.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -46,6 +47,7 @@ pub struct HostBuilder {
     services: Services,
     sandbox: SandboxOptions,
     asked: Asked,
+    snapshots: bool,
 }
 
 impl HostBuilder {
@@ -125,7 +127,7 @@ impl HostBuilder {
     /// Whether to save in the [data folder](Self::data_dir) what a call would destroy, for `hookcli undo`, unless the
     /// config's `[undo]` table says otherwise. Default: no.
     pub fn snapshots(mut self, save: bool) -> Self {
-        self.asked.snapshots = save;
+        self.snapshots = save;
         self
     }
 
@@ -207,8 +209,12 @@ impl HostBuilder {
             let components = layer.file.policy.values().filter_map(|table| table.component.as_ref());
             self.own_paths.extend(components.map(|written| layer.resolve(written, &home)));
         }
+        let base_plan = Arc::new(Plan::new(&base, ProjectLayers::default(), Site::outside_projects(&home)));
+        let undo = &base_plan.config.undo;
+        let store = self.data_dir.as_deref().filter(|_| undo.enabled.unwrap_or(self.snapshots));
+        let snapshots = store.map(|data_dir| Snapshots::in_data_dir(data_dir, undo.limits()));
         Host {
-            base_plan: Arc::new(Plan::new(&base, ProjectLayers::default(), Site::outside_projects(&home))),
+            base_plan,
             base,
             project_plans: self.project_config.then(RwLock::default),
             cache: Arc::new(Cache::new(self.cache_dir.as_deref())),
@@ -221,6 +227,7 @@ impl HostBuilder {
                 data_dir: self.data_dir,
                 own_paths: self.own_paths,
                 tool_effects: self.tool_effects,
+                snapshots,
             }),
         }
     }

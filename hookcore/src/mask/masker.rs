@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use super::listed::{configured, listed};
 use super::parse::{self, Pair};
 use super::sensitive::{Hint, hint, secrets_in};
 use super::{Prints, files};
@@ -18,7 +19,7 @@ const MAX_VALUE_BYTES: usize = 256 << 10;
 const MAX_VALUES: usize = 2000;
 /// A shorter value would match by chance, so it is hidden only after its name.
 const SHORTEST_ALONE: usize = 6;
-const LONGEST_NAME: usize = 80;
+pub(super) const LONGEST_NAME: usize = 80;
 pub(super) const STORE_OUTPUT: &str = "output of ";
 pub(super) const WITHHELD: &str = "output that could not be checked for secrets";
 
@@ -142,8 +143,11 @@ impl Masker {
                 }
             }
         }
-        if matches!(prints, Prints::Variables { .. }) {
-            spans.extend(listed(text).filter(|span| !self.allowed.iter().any(|name| name == span.name)));
+        let is_wanted = |span: &Span| !self.allowed.iter().any(|name| name == span.name);
+        match prints {
+            Prints::Variables { .. } => spans.extend(listed(text).filter(is_wanted)),
+            Prints::Settings => spans.extend(configured(text).filter(is_wanted)),
+            Prints::Anything | Prints::Store(_) => {}
         }
         spans
     }
@@ -176,33 +180,4 @@ fn is_a_name(value: &str) -> bool {
 fn label(name: &str) -> String {
     let plain = name.chars().filter(|c| c.is_ascii_alphanumeric() || "_-. ".contains(*c));
     plain.take(LONGEST_NAME).collect()
-}
-
-/// The secrets in lines such as `NAME=value`, `"NAME=value",`, `declare -x NAME="value"` and `NAME: value`.
-fn listed(text: &[u8]) -> impl Iterator<Item = Span<'_>> {
-    let mut end = 0;
-    let lines = text.split_inclusive(|byte| matches!(byte, b'\n' | 0));
-    lines.flat_map(move |line| {
-        end += line.len();
-        let line = str::from_utf8(line).unwrap_or_default();
-        // `docker inspect --format` puts a whole list on one line.
-        let items = line.split_inclusive("\",\"").scan(end - line.len(), |start, item| {
-            *start += item.len();
-            Some((*start - item.len(), item))
-        });
-        items.flat_map(|(start, item)| assigned(item, start).unwrap_or_default())
-    })
-}
-
-fn assigned(item: &str, offset: usize) -> Option<Vec<Span<'_>>> {
-    let separator = item.find('=').or_else(|| item.find(": "))?;
-    let (before, after) = (item.get(..separator)?.trim_end_matches('"'), item.get(separator + 1..)?);
-    let name = before.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-    let is_variable = name.len() <= LONGEST_NAME && !name.contains(|c: char| c.is_ascii_lowercase());
-    let value = after.trim().trim_end_matches(['\0', ',', '"', ']', '\'']).trim_start_matches(['"', '\'']);
-    let spans = secrets_in(name, value, false).into_iter().take(8).filter_map(|secret| {
-        let start = offset + separator + 1 + after.rfind(&secret)?;
-        Some(Span { range: start..start + secret.len(), name })
-    });
-    (is_variable && !value.contains(MARKER_START)).then(|| spans.collect())
 }

@@ -4,6 +4,7 @@
 //! secret in a way that isn't recognised.
 
 mod files;
+mod listed;
 mod masker;
 mod output;
 mod parse;
@@ -13,6 +14,8 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::files::find as secrets_files;
+pub(crate) use self::listed::new_secret;
 pub(crate) use self::masker::{Hidden, Masker, Settings};
 pub(crate) use self::output::fitted;
 pub use self::output::withheld;

@@ -1,13 +1,15 @@
 //! The commands that are known to print secrets, and whether a call would show what they print.
 
 use super::sensitive::{Hint, hint};
-use crate::effects::{Command, Effects};
+use crate::effects::{Access, Command, Effects, File};
 
 /// What a call's output is known to hold.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) enum Prints {
     #[default]
     Anything,
+    /// A file of settings, in which a random value beside a secret's name is one.
+    Settings,
     /// Variables with their names, or one that looks secret. `own` says that it is the whole of the agent's own
     /// environment, which the hook shares.
     Variables { command: String, own: bool },
@@ -81,6 +83,8 @@ const LISTINGS: &[&str] = &[
     "Get-ChildItem|get-childitem|gci|dir|ls env:*|Env:*",
 ];
 
+const SETTINGS: &str = "*.json|*.jsonc|*.yaml|*.yml|*.toml|*.ini|*.cfg|*.conf|*.properties|*.tfvars|*rc|*profile|*/config";
+
 /// What goes into these comes out again, more or less.
 const FILTERS: &str = "cat head tail tee echo printf print base64 xxd od hexdump jq yq grep egrep rg sed awk cut tr sort \
                        uniq rev fold nl paste column less more xargs env printenv strings python python3 Select-String";
@@ -97,7 +101,9 @@ impl Prints {
         if let Some(command) = shown.iter().find(|command| expands_a_secret(command)) {
             return Self::Variables { command: command.program.text.clone(), own: false };
         }
-        named(LISTINGS).map_or(Self::Anything, |(listing, command)| {
+        let is_settings = |file: &File| file.access == Access::Read && !file.quiet && matches(SETTINGS, &file.path.text);
+        let otherwise = if effects.files.iter().any(is_settings) { Self::Settings } else { Self::Anything };
+        named(LISTINGS).map_or(otherwise, |(listing, command)| {
             let lists_own = matches(OWN_LISTINGS, &listing.program.text);
             Self::Variables { command, own: lists_own && listing.remote.is_none() && listing.via.is_empty() }
         })

@@ -104,7 +104,7 @@ fn is_mixed(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit()) && text.contains(|c: char| c.is_ascii_alphabetic())
 }
 
-fn looks_random(value: &str) -> bool {
+pub(super) fn looks_random(value: &str) -> bool {
     let is_random = |run: &str| {
         let changes = run.as_bytes().chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit()).count();
         run.len() >= 12 && changes >= 4

@@ -8,10 +8,13 @@ use wasmtime::component::Resource;
 
 use super::Fault;
 use super::bindings::hook::policy::input::{
-    self, Access, Certainty, Command, CommandOption, Event, File, Operand, Statement, Word,
+    self, Access, Certainty, Command, CommandOption, Event, File, FileStatus, Loss, Operand, Statement, Word,
 };
 use super::state::State;
 use crate::effects;
+use crate::work::Status;
+
+const MAX_LOST_FILES: usize = 100;
 
 impl State {
     fn command_at(&self, handle: &Resource<Command>) -> Result<&effects::Command> {
@@ -210,6 +213,14 @@ impl input::HostCommand for State {
         self.command_at(&command)?.caller.map(handle).transpose()
     }
 
+    fn discards(&mut self, command: Resource<Command>) -> Result<Option<Loss>> {
+        Ok(self.subject()?.losses().get(&(command.rep() as usize)).map(|loss| Loss {
+            files: loss.files.iter().take(MAX_LOST_FILES).map(|path| path_text(path)).collect(),
+            commits: loss.commits.clone(),
+            unknown: loss.unknown.clone(),
+        }))
+    }
+
     fn drop(&mut self, _: Resource<Command>) -> Result<()> {
         Ok(())
     }
@@ -258,6 +269,21 @@ impl input::HostFile for State {
 
     fn reached_by(&mut self, file: Resource<File>) -> Result<Vec<String>> {
         Ok(self.file_at(&file)?.reached_by.clone())
+    }
+
+    fn status(&mut self, file: Resource<File>) -> Result<FileStatus> {
+        Ok(match self.subject()?.status(file.rep() as usize) {
+            Some(Status::Missing) => FileStatus::Missing,
+            Some(Status::Clean) => FileStatus::Clean,
+            Some(Status::Changed) => FileStatus::Changed,
+            Some(Status::Untracked) => FileStatus::Untracked,
+            Some(Status::Ignored) => FileStatus::Ignored,
+            None => FileStatus::Unknown,
+        })
+    }
+
+    fn saved(&mut self, file: Resource<File>) -> Result<bool> {
+        Ok(self.subject()?.is_saved(self.file_at(&file)?))
     }
 
     fn drop(&mut self, _: Resource<File>) -> Result<()> {

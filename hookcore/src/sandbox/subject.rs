@@ -1,19 +1,27 @@
 //! An event under judgement, with what is worked out about it once for all policies.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::effects::{Descriptions, Effects, Workspace};
+use crate::effects::{Access, Descriptions, Effects, File, Workspace};
 use crate::mask::{Masker, Settings};
 use crate::protocol::Event;
+use crate::work::{Loss, Status, Work};
+
+/// For each look at git's state. It is spent within a policy's time, which is two seconds by default.
+const LOOKING_TIME: Duration = Duration::from_millis(1200);
 
 /// What the host knows and the sandbox doesn't.
 pub(crate) trait Surroundings: Send + Sync {
     fn home(&self) -> &Path;
     fn effects(&self, event: &Event, workspace: &Workspace, tool: &Descriptions) -> Effects;
     fn fact(&self, subject: &Subject, name: &str) -> Option<Value>;
+    /// What the call would destroy and no snapshot could take. None if none is taken.
+    fn unsaved(&self, subject: &Subject) -> Option<Vec<PathBuf>>;
 }
 
 pub(crate) struct Subject {
@@ -24,6 +32,15 @@ pub(crate) struct Subject {
     /// What the config says of the event's tool.
     tool: Descriptions,
     masking: Arc<Masking>,
+    stakes: Stakes,
+}
+
+/// What is on the disk where the call would act. Each part is looked up when it is first asked for.
+#[derive(Default)]
+struct Stakes {
+    losses: OnceLock<BTreeMap<usize, Loss>>,
+    statuses: OnceLock<Vec<Option<Status>>>,
+    unsaved: OnceLock<Option<Vec<PathBuf>>>,
 }
 
 /// Shared by all the subjects that come of one event.
@@ -35,8 +52,8 @@ struct Masking {
 
 impl Subject {
     pub(crate) fn new(event: Event, surroundings: Arc<dyn Surroundings>, tool: Descriptions) -> Arc<Self> {
-        let (workspace, effects, masking) = Default::default();
-        Arc::new(Self { event, surroundings, workspace, effects, tool, masking })
+        let (workspace, effects, masking, stakes) = Default::default();
+        Arc::new(Self { event, surroundings, workspace, effects, tool, masking, stakes })
     }
 
     /// Another event in the same place, such as this one with a rewritten input.
@@ -69,6 +86,7 @@ impl Subject {
             effects: OnceLock::new(),
             tool: self.tool.clone(),
             masking: Arc::clone(&self.masking),
+            stakes: Stakes::default(),
         }
     }
 
@@ -86,6 +104,40 @@ impl Subject {
 
     pub(crate) fn effects(&self) -> &Effects {
         self.effects.get_or_init(|| self.surroundings.effects(&self.event, self.workspace(), &self.tool).parsed())
+    }
+
+    pub(crate) fn work() -> Work {
+        Work::until(Instant::now() + LOOKING_TIME)
+    }
+
+    /// What each command that discards work would discard, by its index.
+    pub(crate) fn losses(&self) -> &BTreeMap<usize, Loss> {
+        self.stakes.losses.get_or_init(|| {
+            let (work, effects) = (Self::work(), self.effects());
+            (0..effects.commands.len()).filter_map(|at| Some((at, work.discarded_by(effects, at)?))).collect()
+        })
+    }
+
+    /// None if it can't be known.
+    pub(super) fn status(&self, file: usize) -> Option<Status> {
+        let statuses = self.stakes.statuses.get_or_init(|| {
+            let (work, files) = (Self::work(), self.effects().files.iter());
+            files.map(|file| work.status(self.local_path(file)?).ok()).collect()
+        });
+        *statuses.get(file)?
+    }
+
+    pub(super) fn is_saved(&self, file: &File) -> bool {
+        let is_replaced = file.access != Access::Read && !file.quiet;
+        self.local_path(file).filter(|_| is_replaced).is_some_and(|path| {
+            let unsaved = self.stakes.unsaved.get_or_init(|| self.surroundings.unsaved(self)).as_ref();
+            unsaved.is_some_and(|unsaved| !unsaved.iter().any(|gap| gap.starts_with(path) || path.starts_with(gap)))
+        })
+    }
+
+    fn local_path<'a>(&self, file: &'a File) -> Option<&'a Path> {
+        let is_remote = file.command.and_then(|at| self.effects().commands.get(at)).is_some_and(|it| it.remote.is_some());
+        Some(Path::new(&file.path.text)).filter(|path| file.path.is_literal() && path.has_root() && !is_remote)
     }
 
     /// Says how to mask, once the config is known. Until then, and with None, nothing is masked.

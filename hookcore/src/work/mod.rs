@@ -5,6 +5,7 @@
 
 mod content;
 mod disk;
+mod git;
 mod rebuilt;
 mod repository;
 mod staged;
@@ -17,6 +18,7 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+pub(crate) use git::{Addition, Loss};
 pub(crate) use rebuilt::is_rebuilt;
 use worker::Worker;
 
@@ -28,6 +30,10 @@ pub(crate) type Known<T> = Result<T, Unknown>;
 pub(crate) struct Unknown(String);
 
 impl Unknown {
+    fn because(why: &str) -> Self {
+        Self(why.into())
+    }
+
     fn late() -> Self {
         Self("looking at the files took too long".into())
     }

@@ -4,6 +4,7 @@
 //! the typed command its analysis.
 
 mod disk;
+mod git_alias;
 mod invocation;
 mod just;
 mod make;
@@ -57,6 +58,7 @@ impl Analysis<'_> {
             "turbo" | "lerna" => Self::scripts_everywhere,
             "make" | "gmake" | "gnumake" => Self::make,
             "just" => Self::just,
+            "git" => return self.git_alias(command, arguments),
             _ => return,
         };
         if self.scope.remote.is_none() {

@@ -3,6 +3,8 @@
 use serde_json::Value;
 
 use super::super::analysis::{Analysis, Stream};
+use super::super::limits::MAX_FOLLOWED_WORK;
+use super::super::programs;
 use super::super::text::{self, listed};
 use super::{Invocation, Step};
 
@@ -59,6 +61,9 @@ impl Analysis<'_> {
             None => Vec::new(),
         };
         let from_root = call.program == "pnpm" && call.has("-w --workspace-root");
+        if let Some(name) = passed.filter(|_| call.program != "npm") {
+            self.bare_binary(call, name, &arguments, (&selected, from_root));
+        }
         let step = Step {
             identity: self.identity(call),
             name: scripts.first().copied().unwrap_or_default(),
@@ -72,6 +77,22 @@ impl Analysis<'_> {
                 }
             }
         });
+    }
+
+    /// pnpm, yarn and bun take a name that is no script for a program: `pnpm prisma migrate reset`.
+    fn bare_binary(&mut self, call: &Invocation, name: &str, arguments: &[String], (selected, from_root): (&[&str], bool)) {
+        let is_file = name.contains(['/', '.']);
+        let is_script = |this: &mut Self| this.packages(selected, from_root).iter().any(|it| it.script(name).is_some());
+        if is_file || !text::is_exact(name) || listed("test start t tst", name) {
+            return;
+        }
+        let mut found = false;
+        self.within(MAX_FOLLOWED_WORK / 8, |this| found = is_script(this));
+        // An unknown name is more likely a script that we couldn't find, and has no effects to tell of.
+        if !found && (programs::is_known(name) || !arguments.is_empty()) {
+            let argv: Vec<_> = [name.to_owned()].into_iter().chain(arguments.iter().cloned()).collect();
+            self.run_via(&call.program, &argv, &Stream::default());
+        }
     }
 
     /// `run-s clean 'build:*'` and its kind.

@@ -17,6 +17,9 @@ impl Analysis<'_> {
         let mut script = call.value(Role::Script);
         let inline: Vec<_> = call.all(Role::Code).collect();
         let mut code = (!inline.is_empty()).then(|| inline.join("\n"));
+        if let Some(encoded) = call.value(Role::EncodedCode) {
+            code = Some(self.decoded_powershell(encoded));
+        }
         let module = call.value(Role::Prefix);
         if code.is_none() && script.is_none() && module.is_none() {
             let first = if call.has(Flag::CodeOnStdin) { None } else { operands.split_off_first().copied() };

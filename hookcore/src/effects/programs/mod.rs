@@ -7,6 +7,7 @@ mod interpreters;
 mod operands;
 mod output;
 mod parsed;
+mod presumed;
 mod spec;
 mod table;
 mod transfer;
@@ -21,6 +22,10 @@ pub(super) use table::cmdlet;
 
 use super::analysis::{Analysis, Stream};
 use super::text;
+
+pub(super) fn is_known(program: &str) -> bool {
+    !table::find(program).is_unknown()
+}
 
 impl Analysis<'_> {
     /// Runs a builtin or a program, and returns what it prints.
@@ -51,8 +56,15 @@ impl Analysis<'_> {
         if let Some(output) = (*first == name).then(|| self.builtin(&name, arguments, input)).flatten() {
             return output;
         }
+        if name.eq_ignore_ascii_case("cmd") {
+            return self.cmd(arguments, input);
+        }
         let command = self.effects.commands.len();
-        let output = self.run_as(table::find(&name), &name, arguments, input);
+        let program = table::find(&name);
+        let output = self.run_as(program, &name, arguments, input);
+        if program.is_unknown() {
+            self.presume_tail(&name, arguments);
+        }
         if path.contains('/') && command < self.effects.commands.len() {
             self.isolated(|this| this.follow_program(command, path, arguments, input));
         }

@@ -27,6 +27,9 @@ impl Analysis<'_> {
     pub(super) fn operand_files(&mut self, call: &Call, role: Role, operands: &[&str], command: usize) {
         let (recursive, quiet) = (call.has(Flag::Recursive), call.has(Flag::Quiet));
         let here = operands.is_empty() && recursive && call.has(Flag::DefaultsHere);
+        if operands.is_empty() && call.has(Flag::Unpacks) {
+            self.unpack_here(command);
+        }
         let names: Vec<_> = call.all(Role::Names).collect();
         for operand in if here { &["."] } else { operands } {
             if role == Role::Read && recursive && !names.is_empty() {
@@ -37,6 +40,15 @@ impl Analysis<'_> {
             if call.has(Flag::RemoveSources) {
                 self.touch(operand, Touch::new(Delete, Some(command)).recursive(recursive).quiet(true));
             }
+        }
+    }
+
+    /// What an archive holds isn't known. The project and home take in too much to say that all of them is written.
+    fn unpack_here(&mut self, command: usize) {
+        let folder = self.logical(".");
+        let holds = |own: &std::path::Path| own.starts_with(&folder);
+        if !holds(self.workspace.project()) && !holds(self.workspace.home()) && !folder.starts_with(text::is_hole) {
+            self.touch(&folder, Touch::new(Write, Some(command)).recursive(true));
         }
     }
 

@@ -5,7 +5,7 @@ use base64::Engine;
 use super::super::analysis::{Analysis, Stream};
 use super::super::files::portable;
 use super::super::limits::STEP;
-use super::super::text::{self, STAR};
+use super::super::text::{self, ANY_DEPTH, STAR};
 use super::arguments::Call;
 use super::spec::{Output, Role};
 
@@ -83,7 +83,8 @@ impl Analysis<'_> {
                     _ => Some((*path).to_owned()),
                 })
                 .collect::<Option<_>>()?,
-            Output::SomePaths => {
+            Output::AllPaths if operands.iter().all(|path| *path == ".") => vec![format!("./{ANY_DEPTH}/{STAR}")],
+            Output::AllPaths | Output::SomePaths => {
                 let some = self.output_of(command);
                 let some = self.derived("{}", &some);
                 or_here.iter().map(|folder| format!("{folder}/{some}")).collect()

@@ -42,6 +42,8 @@ pub(in crate::effects) enum Role {
     Setting,
     /// Code in the program's own language.
     Code,
+    /// The same as PowerShell encodes it.
+    EncodedCode,
     /// A file of such code.
     Script,
     /// The first words of the command to run.
@@ -108,6 +110,8 @@ pub(in crate::effects) enum Output {
     Operands,
     /// The names in each folder given.
     Listing,
+    /// Next to all the files below the working folder, or with operands some of them.
+    AllPaths,
     /// Some paths below the operands.
     SomePaths,
 }
@@ -156,6 +160,8 @@ pub(in crate::effects) enum Flag {
     Exhaustive,
     /// Each operand is a job of its own: `make clean release`.
     Targets,
+    /// With no operand, a whole archive is unpacked into the folder.
+    Unpacks,
     /// Changes nothing, but must not be taken for an option that has a value.
     Ignored,
 }

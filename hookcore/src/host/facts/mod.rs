@@ -2,6 +2,7 @@
 
 pub(super) mod hook_settings;
 mod links;
+mod secrets;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,9 +11,10 @@ use serde_json::{Value, json};
 
 use crate::agents::Agent;
 use crate::config::{PROJECT_FOLDER, project_files};
-use crate::effects::{Access, Descriptions, Effects, ToolEffects, Workspace};
+use crate::effects::{Descriptions, Effects, ToolEffects, Workspace};
 use crate::protocol::Event;
 use crate::sandbox::{Subject, Surroundings};
+use crate::store::snapshots::Snapshots;
 
 pub(super) struct Environment {
     pub(super) home: PathBuf,
@@ -20,6 +22,8 @@ pub(super) struct Environment {
     /// The host's own files and folders, which an agent must not be able to change.
     pub(super) own_paths: Vec<PathBuf>,
     pub(super) tool_effects: Vec<Arc<dyn ToolEffects>>,
+    /// None if none are taken.
+    pub(super) snapshots: Option<Snapshots>,
 }
 
 impl Surroundings for Environment {
@@ -32,14 +36,19 @@ impl Surroundings for Environment {
         own.unwrap_or_else(|| Effects::as_described(event, workspace, tool))
     }
 
+    fn unsaved(&self, subject: &Subject) -> Option<Vec<PathBuf>> {
+        Some(super::stages::unsaved(self.snapshots.as_ref()?, self.data_dir.as_deref()?, subject))
+    }
+
     fn fact(&self, subject: &Subject, name: &str) -> Option<Value> {
         Some(match name {
             "agent-bypasses" => json!(Agent::ALL.iter().filter_map(|agent| agent.bypass()).collect::<Vec<_>>()),
             "agent-settings" => json!(hook_settings::paths(subject)),
             "case-insensitive" => json!(subject.workspace().case_insensitive()),
             "data-dir" => paths(self.data_dir.iter().cloned()).into_iter().next_back()?.into(),
+            "git-adds" => secrets::git_adds(subject),
             "headless" => json!(subject.event.origin().headless?),
-            "hidden-files" => hidden_files(subject.effects()).into(),
+            "hidden-files" => secrets::hidden_files(subject).into(),
             "hook-harm" => json!(hook_settings::harm(subject, self.data_dir.as_deref())),
             "host-paths" => self.host_paths(subject.workspace()).into(),
             "repository" => json!(subject.workspace().repository().to_string_lossy()),
@@ -68,16 +77,4 @@ fn paths(given: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
     let mut paths: Vec<_> = both.map(|path| path.to_string_lossy().into_owned()).collect();
     paths.dedup();
     paths
-}
-
-/// The dotfiles directly in the folders that the call reads as a whole.
-fn hidden_files(effects: &Effects) -> Vec<String> {
-    const MAX_FOLDERS: usize = 16;
-    const MAX_ENTRIES: usize = 2000;
-    let folders = effects.files.iter().filter(|file| file.access == Access::Read && file.recursive && file.exists);
-    let listings = folders.take(MAX_FOLDERS).flat_map(|folder| std::fs::read_dir(&folder.path.text));
-    let entries = listings.flat_map(|listing| listing.take(MAX_ENTRIES)).flatten();
-    let hidden = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let files = hidden.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
-    files.map(|entry| entry.path().to_string_lossy().into_owned()).collect()
 }

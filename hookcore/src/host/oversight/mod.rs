@@ -20,7 +20,6 @@ const TOKEN_VARIABLE: &str = "HOOKCLI_APPROVALS_TOKEN";
 pub(super) struct Asked {
     pub(super) audit: bool,
     pub(super) approvals: bool,
-    pub(super) snapshots: bool,
     pub(super) store: Option<Arc<dyn ApprovalStore>>,
 }
 

@@ -28,6 +28,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use self::judge::Hearing;
+pub(super) use self::save::unsaved;
 use super::facts::hook_settings;
 use super::{Failure, Host, Options, Outcome, Oversight, Plan};
 use crate::protocol::{Event, Role};

@@ -14,7 +14,6 @@ pub struct Format {
     pub id: &'static str,
     /// With its article: `a GitHub token`.
     pub summary: &'static str,
-    #[allow(dead_code, reason = "only the policy reads it: the host hides every format")]
     pub written: Written,
     /// Each is at least three bytes long.
     pub prefixes: &'static [&'static str],

@@ -73,6 +73,7 @@ pub(super) const FILES: &[Program] = &[
         .switches(&[
             ("-c -r -u --create --append --update", Operands(Rest::Each(Read))),
             ("-x --extract --get", Operands(Rest::Each(Write))),
+            ("-x --extract --get", Unpacks),
             ("--remove-files", RemoveSources),
         ]),
     each("zip", Read).leading(&[Write]).values(&[("-P -b -n", Text)]).switches(&[
@@ -81,9 +82,11 @@ pub(super) const FILES: &[Program] = &[
         ("-x --exclude", EndsOperands),
     ]),
     each("unzip", Write)
+        .always(&[Unpacks])
         .leading(&[Load])
         .values(&[("-d", Folder), ("-P", Text)])
         .switches(&[("-l -t", Inert), ("-x", EndsOperands)]),
+    each("7z 7za 7zr 7zz", Guess).subcommands(&[each("x e", Write).always(&[Unpacks]).leading(&[Load]).values(&[("-o", Folder)])]),
     each("gzip gunzip bzip2 bunzip2 xz unxz zstd lz4 pigz", Read).switches(&[("-r --recursive", Recursive)]),
     each("ssh-keygen", Text)
         .values(&[("-f", Write), ("-t -b -C -N -P", Text)])

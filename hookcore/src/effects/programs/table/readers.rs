@@ -20,7 +20,7 @@ pub(super) const READERS: &[Program] = &[
         ": true false test [ [[ let type hash whereis man info help stat du df tree eza exa lsd lsof lsblk blkid lsattr getfacl \
          namei findmnt sleep wait kill pkill killall pgrep ps date uname id seq expr yes tr shopt ulimit umask printenv \
          ping dig nslookup host locate mdfind venv virtualenv inotifywait fswatch tldr apropos whatis \
-         journalctl",
+         journalctl logger say espeak notify-send cowsay figlet toilet banner wall cheat explainshell",
         Text,
     ),
     each("grep egrep fgrep zgrep ggrep", Read)

@@ -48,7 +48,7 @@ fn unmaskable_output(subject: &Subject) -> Option<Decision> {
         return None;
     }
     let command = match Prints::of(subject.effects()) {
-        Prints::Anything => return None,
+        Prints::Anything | Prints::Settings => return None,
         Prints::Variables { own: true, .. } if !subject.masker()?.in_environment => return None,
         Prints::Variables { command, .. } | Prints::Store(command) => command,
     };

@@ -6,18 +6,19 @@ mod keep;
 mod targets;
 mod wording;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use self::aftermath::Note;
 use self::gather::Gap;
 use self::keep::{Keeper, Kept};
-use self::targets::{Risk, Targets, is_temporary};
+use self::targets::{Reach, Risk, Targets, is_temporary};
 use super::Case;
 use super::draft::{Draft, attributed, lines, tell_user};
 use super::merge::Merged;
 use crate::host::{Host, Report};
 use crate::protocol::{Decision, EventKind, Verdict};
+use crate::sandbox::Subject;
 use crate::store::Time;
 use crate::store::audit::summarize;
 use crate::store::snapshots::Snapshots;
@@ -49,10 +50,7 @@ impl Host {
 impl Merged {
     pub(super) fn save(self, case: Case<'_>) -> Saved {
         let mut draft = self.into_draft();
-        let is_on = case.host.base_plan.config.undo.enabled.unwrap_or(case.host.asked.snapshots);
-        if let Some((store, data_dir)) = case.host.snapshots().zip(case.host.environment.data_dir.as_deref())
-            && is_on
-        {
+        if let Some((store, data_dir)) = case.host.environment.snapshots.as_ref().zip(case.host.environment.data_dir.as_deref()) {
             let stage = Stage { case, store, data_dir };
             match case.event().kind() {
                 EventKind::PostToolUse | EventKind::PostToolUseFailure => stage.after_call(&mut draft),
@@ -66,9 +64,19 @@ impl Merged {
     }
 }
 
+/// What a call would destroy and no snapshot could take. Nothing is saved.
+pub(in crate::host) fn unsaved(store: &Snapshots, data_dir: &Path, subject: &Subject) -> Vec<PathBuf> {
+    let data_dir = crate::effects::real_path(data_dir);
+    let mut keeper = Keeper::new(store, subject.workspace(), &data_dir, Instant::now() + RESERVE, true);
+    let targets = Targets::of(subject);
+    keeper.save_named(&targets);
+    let unsure = targets.targets.into_iter().filter(|it| it.risk == Risk::Precaution && it.reach != Reach::Uncommitted);
+    keeper.into_gaps().into_iter().map(|gap| gap.path).chain(unsure.map(|target| target.path)).collect()
+}
+
 struct Stage<'a> {
     case: Case<'a>,
-    store: Snapshots,
+    store: &'a Snapshots,
     data_dir: &'a Path,
 }
 
@@ -85,13 +93,13 @@ impl Stage<'_> {
         let call = rewritten.as_ref().unwrap_or(subject);
         let (event, effects, workspace) = (&call.event, call.effects(), call.workspace());
         let deadline = self.deadline(self.store.limits.timeout);
-        let targets = Targets::of(effects, workspace);
+        let targets = Targets::of(call);
         if targets.targets.is_empty() {
             return;
         }
 
         let data_dir = crate::effects::real_path(self.data_dir);
-        let mut keeper = Keeper::new(&self.store, workspace, &data_dir, deadline, options.dry_run);
+        let mut keeper = Keeper::new(self.store, workspace, &data_dir, deadline, options.dry_run);
         keeper.save_named(&targets);
         if event.kind() == EventKind::PermissionRequest {
             if keeper.into_gaps().iter().any(|gap| gap.risk == Risk::Certain) {
@@ -157,7 +165,7 @@ impl Stage<'_> {
     fn after_call(&self, draft: &mut Draft) {
         let Case { subject, options, .. } = self.case;
         let note = (!options.dry_run).then(|| self.store.take_note::<Note>(&aftermath::key(&subject.event))).flatten();
-        if let Some(loss) = note.and_then(|it| it.follow_up(&self.store, subject.workspace(), self.deadline(CHORE_TIME))) {
+        if let Some(loss) = note.and_then(|it| it.follow_up(self.store, subject.workspace(), self.deadline(CHORE_TIME))) {
             let folder = self.case.oversight().unusual_data_dir().map(Path::to_string_lossy);
             let option = folder.and_then(|folder| Some(format!(" --data-dir {}", shlex::try_quote(&folder).ok()?)));
             tell_user(&mut draft.decision, wording::way_back(&loss, subject.workspace(), &option.unwrap_or_default()));

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::effects::{Access, Certainty, Command, Effects, File, Workspace};
+use crate::sandbox::Subject;
 
 /// How sure it is that a file would be destroyed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +49,8 @@ pub(super) struct Targets {
 }
 
 impl Targets {
-    pub fn of(effects: &Effects, workspace: &Workspace) -> Self {
+    pub fn of(subject: &Subject) -> Self {
+        let (effects, workspace) = (subject.effects(), subject.workspace());
         let mut this = Self::default();
         let is_opaque = effects.is_opaque();
         if !is_opaque && effects.files.iter().all(|file| file.access == Access::Read) {
@@ -72,6 +74,9 @@ impl Targets {
                 Access::Delete if file.quiet && call.is_plain_move(file) => this.moved.push((&file.path.text).into()),
                 Access::Write | Access::Delete => this.named(file, command, &call, workspace),
             }
+        }
+        for path in subject.losses().values().flat_map(|loss| loss.files.iter().chain(&loss.ignored)) {
+            this.add(Risk::Possible, path, Reach::Nothing);
         }
         if is_opaque {
             this.uncommitted(workspace.project());
