@@ -22,7 +22,7 @@ const SKIPPED: &str = "node_modules target vendor dist build out venv env site-p
                        fixtures testdata __fixtures__ templates locales";
 
 /// The nearest first: around the working folder, then down from the project's root.
-pub(super) fn find(workspace: &Workspace) -> Vec<PathBuf> {
+pub(crate) fn find(workspace: &Workspace) -> Vec<PathBuf> {
     let (project, mut files) = (workspace.project(), Vec::new());
     let around = workspace.cwd().ancestors().take_while(|folder| folder.starts_with(project) && *folder != project);
     let mut pending: VecDeque<_> = around.map(|folder| (folder.to_owned(), MAX_DEPTH)).collect();

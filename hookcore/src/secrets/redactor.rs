@@ -52,7 +52,7 @@ impl Redactor {
 
     /// Whether one of its markers could have this name.
     pub(crate) fn knows(&self, name: &str) -> bool {
-        self.values.names().chain(FORMATS.iter().map(name_of)).any(|known| known == name)
+        self.values.names().chain(FORMATS.iter().map(|format| -> &str { name_of(format) })).any(|known| known == name)
     }
 
     /// In no order, and they may overlap.

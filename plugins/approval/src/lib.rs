@@ -1,11 +1,9 @@
 //! Holds the calls that the user names. It only ever answers `defer`: the host keeps the request and the answer.
 
-mod database;
 mod pattern;
 mod presets;
-mod sql;
 
-use hookpolicy::{Access, Command, Decision, Event, Glob, Kind, Manifest, Policy, Result, abstain, defer, json};
+use hookpolicy::{Access, Command, Decision, Event, Glob, Kind, Manifest, Policy, Result, Statement, abstain, defer, json};
 use serde::Deserialize;
 use workflow::tools::Tools;
 
@@ -55,11 +53,12 @@ impl Policy for Approval {
         if self.tools.iter().any(|tools| tools.covers(event)) {
             return hold("tools", &format!("Using {tool}"));
         }
-        if self.presets.contains(&Preset::DatabaseWrites) && database::tool_writes(event) {
+        let is_tools_write = |statement: &Statement| statement.command().is_none() && presets::may_write(statement);
+        if self.presets.contains(&Preset::DatabaseWrites) && event.sql().iter().any(is_tools_write) {
             return hold(Preset::DatabaseWrites.name(), "Changing a database");
         }
         if self.judges_commands()
-            && let Some((rule, what)) = event.commands().iter().find_map(|command| self.objection(command, event))
+            && let Some((rule, what)) = event.commands().iter().find_map(|command| self.objection(command))
         {
             return hold(rule, &what);
         }
@@ -79,15 +78,20 @@ impl Approval {
     }
 
     /// The rule that holds a command, and what to call it.
-    fn objection(&self, command: &Command, event: &Event) -> Option<(&'static str, String)> {
-        if self.except.iter().any(|pattern| pattern.matches(command, Doubt::Fails)) {
+    fn objection(&self, command: &Command) -> Option<(&'static str, String)> {
+        let is_excepted = |command: &Command| self.except.iter().any(|pattern| pattern.matches(command, Doubt::Fails));
+        if is_excepted(command) || command.caller().as_ref().is_some_and(is_excepted) {
             return None;
         }
-        if let Some(pattern) = self.commands.iter().find(|pattern| pattern.matches(command, Doubt::Matches)) {
-            return Some(("commands", format!("Running `{pattern}`")));
+        let way = command.reached_by();
+        // In a script, a variable is no reason to hold a call.
+        let doubt = if way.is_empty() && !command.presumed() { Doubt::Matches } else { Doubt::Fails };
+        let way = if way.is_empty() { String::new() } else { format!(" (by way of {})", way.join(" → ")) };
+        if let Some(pattern) = self.commands.iter().find(|pattern| pattern.matches(command, doubt)) {
+            return Some(("commands", format!("Running `{pattern}`{way}")));
         }
-        let preset = self.presets.iter().find(|preset| preset.holds(command, event))?;
-        Some((preset.name(), format!("{} with `{}`", preset.doing(), command.program())))
+        let preset = self.presets.iter().find(|preset| preset.holds(command, doubt))?;
+        Some((preset.name(), format!("{} with `{}`{way}", preset.doing(), command.program())))
     }
 
     fn held_path<'a>(&self, event: &'a Event) -> Option<&'a str> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hookpolicy::{Command, OptionValue, Word, wildcard};
+use hookpolicy::{Command, Operand, Word, wildcard};
 
 /// How to take a word that is only known at run time.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,38 +44,42 @@ impl Pattern {
 pub fn matches(pattern: &str, command: &Command, doubt: Doubt) -> bool {
     let mut words = pattern.split_whitespace();
     let program = words.next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
-    if !wildcard(program, command.program()) {
+    if !wildcard(program, command.program()) && !wildcard(program, command.usual_name()) {
         return false;
     }
     let (options, operands): (Vec<_>, Vec<_>) = words.partition(|word| word.starts_with('-'));
-    options.iter().all(|option| has_option(command, option, doubt)) && leads(&operands, command.args(), doubt)
+    let (parsed, given) = (command.parsed(), command.parsed().words());
+    let is_target = |wanted: &&str| given.iter().any(|operand| fits(wanted, operand, doubt));
+    options.iter().all(|option| has_option(command, option, doubt))
+        && if parsed.takes_targets { operands.iter().all(is_target) } else { leads(&operands, &given, doubt) }
 }
 
 fn has_option(command: &Command, option: &str, doubt: Doubt) -> bool {
-    let Some((name, wanted)) = option.split_once('=') else { return command.has_flag(&[option]) };
-    match command.option(&[name]) {
-        OptionValue::Known(value) => wildcard(wanted, value),
-        OptionValue::Unknown(_) => doubt == Doubt::Matches,
-        OptionValue::Absent => false,
+    let parsed = command.parsed();
+    let Some((name, wanted)) = option.split_once('=') else {
+        return parsed.options.iter().any(|given| given.name == option) || command.args().iter().any(|arg| arg == option);
+    };
+    let may_be = |word: &Word| word.is_unknown() && doubt == Doubt::Matches;
+    match parsed.values(&[name]).last() {
+        Some(value) => wildcard(wanted, value) || may_be(value),
+        None => command.args().iter().any(|arg| may_be(arg) && arg.starts_with(['$', '`'])),
     }
 }
 
-/// Without the program's grammar, a word right after an option may be its value, and so may be passed over.
-fn leads(mut wanted: &[&str], args: &[Word], doubt: Doubt) -> bool {
-    let mut may_be_value = false;
-    for arg in args {
+fn fits(wanted: &str, Operand { word, maybe_value_of, .. }: &Operand, doubt: Doubt) -> bool {
+    let is_doubtful = word.is_unknown() && word.starts_with(['$', '`']) && maybe_value_of.is_none();
+    is_doubtful && doubt == Doubt::Matches || wildcard(wanted, word) || wildcard(wanted, word.trim_start_matches("./"))
+}
+
+/// A word may be passed over if it could be an option's value, sets a variable, or picks a toolchain.
+fn leads(mut wanted: &[&str], given: &[Operand], doubt: Doubt) -> bool {
+    for operand in given {
         let Some((next, rest)) = wanted.split_first() else { break };
-        if arg.starts_with(['-', '+']) {
-            may_be_value = !arg.contains('=');
-            continue;
-        }
-        let is_doubtful = arg.is_unknown() && arg.starts_with(['$', '`']) && !may_be_value && doubt == Doubt::Matches;
-        if is_doubtful || wildcard(next, arg) || wildcard(next, arg.trim_start_matches("./")) {
+        if fits(next, operand, doubt) {
             wanted = rest;
-        } else if !may_be_value && !arg.contains('=') {
+        } else if operand.maybe_value_of.is_none() && !operand.word.contains('=') && !operand.word.starts_with('+') {
             return false;
         }
-        may_be_value = false;
     }
     wanted.is_empty()
 }

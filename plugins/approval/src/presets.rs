@@ -1,8 +1,7 @@
 //! Ready-made lists of what to hold.
 
-use hookpolicy::{Command, Event};
+use hookpolicy::{Command, SqlEffect, Statement};
 
-use crate::database;
 use crate::pattern::{Doubt, matches};
 
 #[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -108,35 +107,36 @@ impl Preset {
         }
     }
 
-    pub fn holds(self, command: &Command, event: &Event) -> bool {
+    pub fn holds(self, command: &Command, doubt: Doubt) -> bool {
         match self {
-            Self::DatabaseWrites => lists(MIGRATIONS, command) || database::client_writes(command, event),
-            Self::Deploys => lists(DEPLOYS, command),
+            Self::DatabaseWrites => lists(MIGRATIONS, command, doubt) || command.sql().iter().any(may_write),
+            Self::Deploys => lists(DEPLOYS, command, doubt),
         }
     }
 }
 
-fn lists(table: Table, command: &Command) -> bool {
+/// What can't be seen, such as a script that isn't there, counts as a write.
+pub fn may_write(statement: &Statement) -> bool {
+    statement.effect() != SqlEffect::Read
+}
+
+fn lists(table: Table, command: &Command, doubt: Doubt) -> bool {
+    // For an interpreter, an unknown operand is any script at all, and no sign of this one.
+    let doubt = if matches!(command.usual_name(), "sh" | "bash" | "php" | "python") { Doubt::Fails } else { doubt };
     let is_listed = table.iter().any(|(programs, calls)| {
-        let mut programs = programs.split(' ').filter(|program| hookpolicy::wildcard(program, command.program()));
-        // For an interpreter, an unknown operand is any script at all, and no sign of this one.
-        let is_interpreter =
-            matches!(command.program().as_str(), "sh" | "bash" | "php") || command.program().starts_with("python");
-        let doubt = if is_interpreter { Doubt::Fails } else { Doubt::Matches };
+        let mut programs = programs.split(' ').filter(|program| hookpolicy::wildcard(program, command.usual_name()));
         programs.any(|program| calls.iter().any(|call| matches(&format!("{program} {call}"), command, doubt)))
     });
     is_listed && !is_rehearsal(command)
 }
 
 fn is_rehearsal(command: &Command) -> bool {
-    const ANYWHERE: [&str; 4] = ["--help", "--dry-run", "--dry-run=client", "--dry-run=server"];
-    let own: &[&str] = match command.program().as_str() {
+    let own: &[&str] = match command.usual_name() {
         "ansible-playbook" => &["--check", "--syntax-check", "--version"],
         "terraform" | "tofu" => &["-help"],
         "alembic" => &["--sql"],
         "make" => &["-n"],
         _ => &[],
     };
-    let mut options = command.args().iter().take_while(|arg| *arg != "--");
-    options.any(|arg| ANYWHERE.contains(&arg.as_str()) || own.contains(&arg.as_str()))
+    command.parsed().has(&["--help", "--dry-run"]) || command.parsed().has(own)
 }

@@ -8,7 +8,7 @@ mod secrets;
 mod touch;
 mod unreadable;
 
-use hookpolicy::{Decision, Event, Glob, Kind, Levels, Manifest, Policy, Result, Rule, Verdict};
+use hookpolicy::{Command, Decision, Event, Glob, Kind, Levels, Manifest, Policy, Result, Rule, Verdict};
 
 use crate::touch::Touch;
 
@@ -51,19 +51,35 @@ impl Policy for ProtectFiles {
         if event.kind() == Kind::ConfigChange {
             return Ok(self.decide(guard::config_change(event)?));
         }
-        let touches = touch::all(event)?;
+        let is_presumed = |touch: &Touch| touch.command().is_some_and(|command| command.presumed());
+        let (doubtful, touches): (Vec<_>, Vec<_>) = touch::all(event).into_iter().partition(is_presumed);
+        let (presumed, commands): (Vec<_>, Vec<_>) = event.commands().iter().partition(|command| command.presumed());
+        let decision = self.judge(event, &touches, &commands)?;
+        if presumed.is_empty() || decision.verdict != Verdict::Abstain {
+            return Ok(decision);
+        }
+        // These only happen if an unknown program is a wrapper.
+        let mut decision = self.judge(event, &doubtful, &presumed)?;
+        decision.verdict = decision.verdict.min(Verdict::Ask);
+        Ok(decision)
+    }
+}
+
+impl ProtectFiles {
+    fn judge(&self, event: &Event, touches: &[Touch], commands: &[&Command]) -> Result<Decision> {
         let excepted = |touch: &Touch| self.allow_paths.iter().any(|glob| glob.matches(&touch.path, event));
-        let guard = self.decide(guard::findings(event, &touches, excepted)?);
+        let guard = self.decide(guard::findings(event, touches, commands, excepted)?);
         if self.allow_projects.iter().any(|glob| glob.matches(event.project_dir(), event)) {
             return Ok(guard);
         }
 
         let mut findings = Vec::new();
         for touch in touches.iter().filter(|touch| !excepted(touch)) {
-            findings.extend(secrets::judge(event, touch, &touches));
+            findings.extend(secrets::judge(event, touch, touches));
             findings.extend(globs::judge(event, touch, &self.deny_read, &self.deny_write));
         }
-        findings.extend(secrets::indirect::judge(event, &touches, &self.allow_paths)?);
+        findings.extend(secrets::indirect::judge(event, touches, &self.allow_paths)?);
+        findings.extend(secrets::committing::judge(event, commands, &self.allow_paths)?);
         findings.extend(unreadable::judge(event));
 
         // A pause sets aside every rule but the guard's, so the guard's id must not be lost to a stronger one.
@@ -72,9 +88,7 @@ impl Policy for ProtectFiles {
         decision.rule = guard_rule.or(decision.rule);
         Ok(decision)
     }
-}
 
-impl ProtectFiles {
     fn decide(&self, findings: Vec<Finding>) -> Decision {
         findings.into_iter().map(|(rule, reason)| self.rules.decide(rule, reason)).collect()
     }

@@ -14,8 +14,9 @@ rules! {
     SECRETS_LIKELY = ask("secrets.likely", "The same for a file whose name only suggests secrets");
     SECRETS_WRITE = ask("secrets.write", "Creating or changing a secrets file");
     SECRETS_DELETE = ask("secrets.delete", "Deleting a secrets file");
-    SECRETS_SEARCH = ask("secrets.search", "Searching for credentials in a folder that holds a secrets file");
+    SECRETS_SEARCH = ask("secrets.search", "Printing all of a folder that holds a secrets file, or searching it for credentials");
     SECRETS_PRINT = ask("secrets.print", "Loading a secrets file and printing the variables");
+    SECRETS_COMMIT = ask("secrets.commit", "Adding a secrets file to git, or a file with a new secret in it");
     SECRETS_PROMPT = deny("secrets.prompt", "Attaching a secrets file to a prompt with @path");
     PATHS_READ = deny("paths.read", "Reading a file that matches deny-read");
     PATHS_READ_FOLDER = ask("paths.read-folder", "Searching or copying a folder that holds such a file");

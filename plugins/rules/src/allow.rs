@@ -3,6 +3,7 @@
 use hookpolicy::{Access, Command, Event, File};
 
 use crate::command::{Fit, has_arg};
+use crate::matching::is_typed;
 use crate::rule::Rule;
 
 const HARMLESS_TARGETS: [&str; 3] = ["/dev/null", "/dev/stdout", "/dev/stderr"];
@@ -12,6 +13,17 @@ pub fn covering<'a>(rules: &[&'a Rule], event: &Event) -> Option<&'a Rule> {
     if rules.is_empty() || event.incomplete().is_some() {
         return None;
     }
+    if event.tool().is_some_and(|tool| !workflow::tools::is_common(tool)) {
+        // Such a tool may do more than its fields tell, so only a rule that is meant for it counts.
+        let whole = rules.iter().copied().find(|rule| !rule.is_about_commands() && !rule.is_about_files());
+        let meant: Vec<_> = rules.iter().copied().filter(|rule| !rule.tool.is_empty()).collect();
+        let is_excepted = |rule: &Rule| event.files().iter().any(|file| rule.excepts_file(file, event));
+        return whole.filter(|rule| !is_excepted(rule)).or_else(|| covering_effects(&meant, event));
+    }
+    covering_effects(rules, event)
+}
+
+fn covering_effects<'a>(rules: &[&'a Rule], event: &Event) -> Option<&'a Rule> {
     let is_shell = event.tool().is_some_and(workflow::tools::is_shell);
     if is_shell || !event.commands().is_empty() { covering_shell(rules, event) } else { covering_tool(rules, event) }
 }
@@ -36,13 +48,15 @@ fn covering_shell<'a>(rules: &[&'a Rule], event: &Event) -> Option<&'a Rule> {
         rules.iter().copied().filter(|rule| covers_command(rule, command, &line)).collect()
     };
     let mut first = None;
-    for command in event.commands() {
+    // To allow a script is to allow what is in it. The guards still judge that.
+    for command in event.commands().iter().filter(|command| is_typed(command)) {
         let rule = naming(command).into_iter().next()?;
         first = first.or(Some(rule));
     }
     // Which write is a redirection can't be told from the effects, so with one in the line each needs a path rule.
     let redirects = redirects_to_a_file(&text);
-    for file in event.files().iter().filter(|file| !HARMLESS_TARGETS.contains(&file.path().as_str())) {
+    let is_own = |file: &&File| file.reached_by().is_empty() && file.command().is_none_or(|command| !command.presumed());
+    for file in event.files().iter().filter(is_own).filter(|file| !HARMLESS_TARGETS.contains(&file.path().as_str())) {
         let own = file.command().map(|command| naming(&command)).unwrap_or_default();
         let general = rules.iter().copied().filter(|rule| !rule.is_about_commands() && rule.is_about_files());
         let needs_path = redirects && file.access() != Access::Read;
@@ -59,7 +73,8 @@ fn sets_a_variable(line: &[&str], event: &Event) -> bool {
         !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
     let assignments = line.iter().filter(|word| word.split_once('=').is_some_and(|(name, _)| is_name(name))).count();
-    let args = event.commands().iter().flat_map(|command| command.args()).flat_map(|arg| arg.split_whitespace());
+    let typed = event.commands().iter().filter(|command| is_typed(command));
+    let args = typed.flat_map(|command| command.args()).flat_map(|arg| arg.split_whitespace());
     assignments > args.filter(|word| word.split_once('=').is_some_and(|(name, _)| is_name(name))).count()
 }
 

@@ -3,7 +3,7 @@
 //! To object, a pattern is read loosely, so that reordering options doesn't slip past it. To allow, it is read
 //! strictly, so that nothing rides along.
 
-use hookpolicy::{Command, OptionValue, Word, wildcard};
+use hookpolicy::{Command, Operand, Word, wildcard};
 
 /// Whether something matches, as far as that is known before it runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,8 +79,12 @@ pub fn has_arg(pattern: &str, command: &Command) -> Fit {
     let choices = pattern.split('|').filter(|choice| is_option(choice));
     match pattern.split_once('=').filter(|_| is_option(pattern)) {
         Some((names, value)) => value_fits(names, value, command),
-        None => command.has_flag(&choices.collect::<Vec<_>>()).into(),
+        None => choices.into_iter().any(|name| has_option(name, command)).into(),
     }
+}
+
+fn has_option(name: &str, command: &Command) -> bool {
+    command.parsed().options.iter().any(|option| option.name == name)
 }
 
 /// `--dry-run=false` is no `--dry-run`.
@@ -91,11 +95,13 @@ pub fn is_switched_off(pattern: &str, command: &Command) -> bool {
 
 fn value_fits(names: &str, pattern: &str, command: &Command) -> Fit {
     let names: Vec<_> = names.split('|').collect();
-    match command.option(&names) {
-        OptionValue::Known(value) | OptionValue::Unknown(value) if word_matches(pattern, value) => Fit::Yes,
-        // Any `$VARIABLE` could hold the option, but asking about them all would make the rule unbearable.
-        OptionValue::Unknown(_) if command.has_flag(&names) => Fit::Maybe,
-        _ => Fit::No,
+    // Only a program's own grammar tells `-nprod` from a cluster.
+    let mut joined = command.args().iter().flat_map(|arg| names.iter().filter_map(|name| arg.strip_prefix(name).filter(|_| name.len() == 2)));
+    match command.parsed().values(&names).last() {
+        Some(value) if word_matches(pattern, value) => Fit::Yes,
+        Some(value) if value.is_unknown() => Fit::Maybe,
+        Some(_) => Fit::No,
+        None => joined.any(|value| !value.is_empty() && word_matches(pattern, value)).into(),
     }
 }
 
@@ -103,7 +109,7 @@ impl Pattern {
     /// Options may stand anywhere. The other words must be the command's first operands, in order.
     pub fn fits(&self, command: &Command) -> Fit {
         let Some((first, rest)) = self.0.split_first() else { return Fit::No };
-        if names_program(first, command.program()) {
+        if names_program(first, command.program()) || names_program(first, command.usual_name()) {
             return arguments_fit(rest, command);
         }
         if command.program().is_unknown() && !rest.is_empty() && arguments_fit(rest, command) == Fit::Yes {
@@ -155,6 +161,10 @@ fn starts_of<'a>(word: &'a str, line: &'a [&'a str]) -> impl Iterator<Item = &'a
 }
 
 fn arguments_fit(patterns: &[String], command: &Command) -> Fit {
+    let args = command.args();
+    if patterns.len() <= args.len() && patterns.iter().zip(args).all(|(pattern, arg)| word_matches(pattern, arg)) {
+        return Fit::Yes;
+    }
     let mut fit = Fit::Yes;
     let mut operands = Vec::new();
     let mut patterns = patterns.iter().filter(|pattern| *pattern != "--").peekable();
@@ -173,28 +183,32 @@ fn arguments_fit(patterns: &[String], command: &Command) -> Fit {
             }
         }
     }
-    fit.min(operands_fit(&operands, command.args()))
+    let given = command.parsed().words();
+    if command.parsed().takes_targets {
+        let as_target = |pattern: &&str| given.iter().map(|it| word_fits(pattern, &it.word)).max().unwrap_or(Fit::No);
+        return operands.iter().map(as_target).fold(fit, Fit::min);
+    }
+    fit.min(operands_fit(&operands, &given))
 }
 
 /// `-rf` is also `-fr` and `-r -f`.
 fn has_each_letter(cluster: &str, command: &Command) -> Fit {
     let letters = cluster.strip_prefix('-').filter(|letters| letters.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    letters.is_some_and(|letters| letters.chars().all(|letter| command.has_flag(&[&format!("-{letter}")]))).into()
+    letters.is_some_and(|letters| letters.chars().all(|letter| has_option(&format!("-{letter}"), command))).into()
 }
 
-/// A word may be passed over only if it could be an option's value, or sets a variable as in `make V=1 release`.
-fn operands_fit(patterns: &[&str], args: &[Word]) -> Fit {
+/// A word may be passed over only if it could be an option's value, sets a variable, or picks a toolchain.
+fn operands_fit(patterns: &[&str], given: &[Operand]) -> Fit {
     // How well each count of leading patterns can be matched by the arguments so far.
     let mut reached = vec![Fit::No; patterns.len() + 1];
     reached.iter_mut().take(1).for_each(|none| *none = Fit::Yes);
     let mut best = Fit::from(patterns.is_empty());
-    let mut after_option = false;
-    for arg in args {
-        if is_option(arg) || arg == "--" || arg.starts_with('+') && reached.get(1) == Some(&Fit::No) {
-            after_option = is_option(arg) && !arg.contains('=');
+    for Operand { word: arg, maybe_value_of, .. } in given {
+        if arg.starts_with('+') && reached.get(1) == Some(&Fit::No) {
             continue;
         }
-        // `git -C $DIR log` shouldn't raise a question about `git push`.
+        let after_option = maybe_value_of.is_some();
+        // `tool --dir $DIR log` shouldn't raise a question about `tool push`.
         let fits =
             |pattern: &str| if after_option { word_matches(pattern, arg).into() } else { word_fits(pattern, arg) };
         let advanced = reached.iter().zip(patterns).map(|(so_far, pattern)| fits(pattern).min(*so_far));
@@ -202,7 +216,6 @@ fn operands_fit(patterns: &[&str], args: &[Word]) -> Fit {
             reached.iter().map(|so_far| if after_option || arg.contains('=') { *so_far } else { Fit::No });
         reached = [Fit::No].into_iter().chain(advanced).zip(passed_over).map(|(a, b)| a.max(b)).collect();
         best = best.max(reached.last().copied().unwrap_or(Fit::No));
-        after_option = false;
     }
     best
 }

@@ -82,7 +82,8 @@ fn answer(rule: &Rule, hit: &Hit) -> Decision {
         let short = |text: &str| text.chars().take(QUOTED_CHARS).collect::<String>();
         let pieces: Vec<_> =
             message.split("{command}").map(|piece| piece.replace("{path}", &short(&hit.path))).collect();
-        pieces.join(&short(&hit.command))
+        let way = if hit.way.is_empty() { String::new() } else { format!(" (By way of {}.)", hit.way.join(" → ")) };
+        pieces.join(&short(&hit.command)) + &way
     };
     let decision = match (rule.message(), hit.fit) {
         (Some(message), Fit::Yes) => Decision::new(rule.verdict(), fill(message)),

@@ -11,6 +11,8 @@ pub struct Hit {
     pub fit: Fit,
     pub command: String,
     pub path: String,
+    /// The scripts and targets that lead to it.
+    pub way: Vec<String>,
 }
 
 /// `tool_input.url` as a JSON Pointer. One that is a pointer already stays as it is.
@@ -66,6 +68,7 @@ impl Rule {
             fit,
             command: command.map(ToString::to_string).unwrap_or_default(),
             path: file.map(|file| file.path().to_string()).unwrap_or_default(),
+            way: file.map(File::reached_by).or(command.map(Command::reached_by)).unwrap_or_default(),
         };
         let unless = &self.unless;
         let found = if self.is_about_files() {
@@ -76,7 +79,9 @@ impl Rule {
             });
             best(files, |(fit, ..)| *fit).map(|(fit, command, file)| hit(fit, command.as_ref(), Some(file)))
         } else if self.is_about_commands() || !unless.command.is_empty() || !unless.args.is_empty() {
-            let commands = event.commands().iter().map(|command| (self.fits(command), command));
+            // "Anything but these" is about what was typed.
+            let counts = |command: &&Command| self.is_about_commands() || is_typed(command);
+            let commands = event.commands().iter().filter(counts).map(|command| (self.fits(command), command));
             let found = best(commands, |(fit, _)| *fit).map(|(fit, command)| hit(fit, Some(command), None));
             found.or_else(|| {
                 (!self.is_about_commands() && event.commands().is_empty()).then(|| hit(Fit::Yes, None, None))
@@ -97,7 +102,16 @@ impl Rule {
         if named == Fit::No || self.excepts_command(command, Fit::Yes) {
             return Fit::No;
         }
-        self.args.iter().map(|pattern| has_arg(pattern, command)).fold(named, Fit::min)
+        let fit = self.args.iter().map(|pattern| has_arg(pattern, command)).fold(named, Fit::min);
+        match fit {
+            Fit::No => fit,
+            _ if is_typed(command) => fit,
+            // In a script, a variable is no reason to ask.
+            Fit::Maybe => Fit::No,
+            Fit::Yes if command.presumed() => Fit::Maybe,
+            Fit::Yes if command.caller().is_some_and(|caller| self.unless.command.iter().any(|it| it.fits(&caller) == Fit::Yes)) => Fit::No,
+            Fit::Yes => fit,
+        }
     }
 
     pub fn excepts_command(&self, command: &Command, at_least: Fit) -> bool {
@@ -122,6 +136,11 @@ impl Rule {
         });
         named && !self.excepts_file(file, event) && file.command().is_none_or(|command| command.remote().is_none())
     }
+}
+
+/// Whether it is in the call itself, and not in a script that it runs or among an unknown program's arguments.
+pub fn is_typed(command: &Command) -> bool {
+    !command.presumed() && command.reached_by().is_empty()
 }
 
 /// The first certain match, or else the first possible one.

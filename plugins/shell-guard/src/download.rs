@@ -2,8 +2,9 @@
 
 use hookpolicy::Command;
 
+use crate::finding::Finding;
 use crate::listed;
-use crate::rules::{DOWNLOAD, Finding};
+use crate::rules::DOWNLOAD;
 
 const DOWNLOADERS: &str = "curl wget wget2 fetch http https xh curlie aria2c axel lwp-request GET lynx links w3m nc ncat netcat \
     socat ftp Invoke-WebRequest Invoke-RestMethod DownloadString";
@@ -19,7 +20,7 @@ const CLIENTS: [(&str, &str); 5] = [
 pub(crate) fn judge(command: &Command) -> Option<Finding> {
     let source = command.code_from().into_iter().find(downloads)?;
     let subject = format!("{} … | {}", source.program(), command.program().literal().unwrap_or("sh"));
-    Some(Finding::new(&DOWNLOAD, &subject, crate::git::folder(command).as_deref()))
+    Some(Finding::new(&DOWNLOAD, &subject, crate::git::folder(command).as_deref()).by(command))
 }
 
 fn downloads(command: &Command) -> bool {

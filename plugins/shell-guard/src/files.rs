@@ -2,6 +2,7 @@
 
 use hookpolicy::{Access, Certainty, Command, Event, File, Glob, Result};
 
+use crate::finding::Finding;
 use crate::place::{Folders, Place};
 use crate::rules::*;
 use crate::{listed, matched};
@@ -34,14 +35,14 @@ pub(crate) fn judge(event: &Event, never_delete: &[Glob], allowed: &[Glob]) -> R
         let local = Some(path.as_str()).filter(|_| !is_remote);
         if access == Access::Delete && !is_remote {
             if never_delete.iter().any(|glob| change.reaches(glob)) {
-                findings.push(Finding::new(&DELETE_PROTECTED, path, local));
+                findings.push(Finding::of_file(&DELETE_PROTECTED, file, local));
             } else if never_delete.iter().any(|glob| change.searches(glob)) {
-                findings.push(Finding::new(&DELETE_MAYBE_PROTECTED, path, local));
+                findings.push(Finding::of_file(&DELETE_MAYBE_PROTECTED, file, local));
             }
         }
         let guard = if access == Access::Write { change.write() } else { change.delete() };
         let is_allowed = local.is_some_and(|path| allowed.iter().any(|glob| glob.matches(path, event)));
-        findings.extend(guard.filter(|_| !is_allowed).map(|guard| Finding::new(guard, path, local)));
+        findings.extend(guard.filter(|guard| !is_allowed && change.is_sure_enough(guard)).map(|guard| Finding::of_file(guard, file, local)));
     }
     Ok(findings)
 }
@@ -69,6 +70,13 @@ impl<'a> Change<'a> {
 
     fn is_by(&self, programs: &str) -> bool {
         self.command.as_ref().is_some_and(|command| listed(programs, command.program()))
+    }
+
+    /// A project's own script is stopped only for what it surely does, to something that is there.
+    fn is_sure_enough(&self, guard: &Guard) -> bool {
+        let is_of_degree = [&DELETE_OUTSIDE, &DELETE_GIT_DATA].iter().any(|other| other.rule == guard.rule);
+        let is_there = || self.file.exists() && !self.place().is_generated(self.folders.home.matches('/').count());
+        self.file.reached_by().is_empty() || !self.file.path().is_unknown() && (!is_of_degree || is_there())
     }
 
     fn reaches(&self, glob: &Glob) -> bool {
@@ -126,7 +134,7 @@ impl<'a> Change<'a> {
         if let Some(guard) = self.vital(&place) {
             return match self.command.as_ref().filter(|_| self.is_by("git")) {
                 // Git keeps what is committed, and refuses the rest unless it is forced.
-                Some(git) => git.has_flag(&["-f", "--force"]).then_some(&DISCARD),
+                Some(git) => git.parsed().has(&["-f", "--force"]).then_some(&DISCARD),
                 None => Some(guard),
             };
         }

@@ -1,18 +1,11 @@
-//! Git commands that discard work, by git's own option grammar.
+//! Git commands that discard work. The host says which do, and what is at stake.
 
-use hookpolicy::{Access, Certainty, Command, Event, Word};
+use hookpolicy::{Command, Event, Parsed, Word};
 
-use crate::arguments::Arguments;
+use crate::finding::Finding;
+use crate::listed;
 use crate::push::Branches;
 use crate::rules::*;
-use crate::{listed, matched};
-
-const GLOBAL_VALUES: &str = "-C -c --git-dir --work-tree --namespace --config-env --attr-source --super-prefix";
-/// What the operand of `git checkout` looks like when it is a file rather than a branch.
-const FILE_NAMES: &str =
-    ". .. ./* ../* /* :* .[a-zA-Z]* */ src src/* lib/* app/* Makefile Dockerfile Gemfile README LICENSE";
-const BRANCH_FOLDERS: &str =
-    "feature feat fix bugfix hotfix release chore origin upstream dependabot renovate refs remotes tags";
 
 /// Follows the git commands of one call in order, since a checkout changes what a later push means.
 pub(crate) struct Git<'a> {
@@ -21,26 +14,13 @@ pub(crate) struct Git<'a> {
     switched_to: Option<Word>,
 }
 
-/// Git's own options, and the subcommand with its arguments.
-fn split(command: &Command) -> (Arguments<'_>, &[Word]) {
-    let words = command.args();
-    let mut at = 0;
-    while let Some(word) = words.get(at).filter(|word| word.starts_with('-')) {
-        at += 1 + usize::from(listed(GLOBAL_VALUES, word));
-    }
-    let (global, rest) = words.split_at(at.min(words.len()));
-    (Arguments::parse(global, GLOBAL_VALUES), rest)
-}
-
 /// The folder on this machine that a command works in, after git's `-C`.
 pub(crate) fn folder(command: &Command) -> Option<String> {
     let mut folder = command.cwd().literal().filter(|_| command.remote().is_none())?.to_owned();
     if command.program() == "git" {
-        for path in split(command).0.values("-C --work-tree") {
-            if path.contains(['$', '`']) {
-                return None;
-            }
-            if path.starts_with('/') {
+        let own = command.parsed().options.iter().filter(|option| option.depth == 0);
+        for path in own.filter(|option| listed("-C --work-tree", &option.name)).flat_map(|option| &option.value) {
+            if path.literal()?.starts_with('/') {
                 folder.clear();
             }
             for name in path.split('/').filter(|name| !matches!(*name, "" | ".")) {
@@ -54,33 +34,58 @@ pub(crate) fn folder(command: &Command) -> Option<String> {
     Some(folder)
 }
 
+/// Whether one of these options is on. Git lets a long one be cut short.
+pub(crate) fn has(parsed: &Parsed, names: &str) -> bool {
+    parsed.is_on(|name| names.split(' ').any(|full| full == name || name.len() > 3 && full.starts_with(name)))
+}
+
 impl<'a> Git<'a> {
     pub fn new(event: &'a Event, protected: &'a [String]) -> Self {
         Self { event, protected, switched_to: None }
     }
 
-    pub fn judge(&mut self, command: &Command) -> Vec<&'static Guard> {
-        if !listed("git hub", command.program()) {
+    pub fn judge(&mut self, command: &Command) -> Vec<Finding> {
+        if !listed("git hub", command.program()) || command.parsed().has(&["-h", "--help"]) {
             return Vec::new();
         }
-        let (global, rest) = split(command);
-        let Some((name, words)) = rest.split_first() else { return Vec::new() };
-        let alias = global
-            .values("-c")
-            .find_map(|pair| pair.strip_prefix("alias.")?.strip_prefix(name.as_str())?.strip_prefix('='));
-        let expanded = alias.map_or(name.as_str(), |alias| alias.trim_start_matches("!git ")).split_whitespace();
-        let words: Vec<Word> = expanded.map(Word::from).chain(words.iter().cloned()).collect();
-        let Some((name, words)) = words.split_first() else { return Vec::new() };
+        let parsed = command.parsed();
+        let verb = |at: usize| parsed.subcommand.get(at).map_or("", String::as_str);
+        let (finding, loss) = (|guard| Finding::of_command(guard, command), command.discards());
+        let guard = match (verb(0), verb(1)) {
+            ("push", _) => {
+                let found = self.branches(command).judge_push(parsed).into_iter();
+                return found.map(|(guard, if_unmerged)| Finding { loss: loss.clone().filter(|_| if_unmerged), ..finding(guard) }).collect();
+            }
+            ("reflog", "expire" | "delete" | "drop") if !has(parsed, "-n --dry-run") => return vec![finding(&HISTORY)],
+            ("filter-branch" | "filter-repo", _) if !has(parsed, "--analyze --dry-run --version") => {
+                return vec![finding(&HISTORY)];
+            }
+            ("checkout" | "switch", _) => {
+                if loss.is_none() || has(parsed, "-f --force --discard-changes") {
+                    self.follow_switch(parsed);
+                }
+                &DISCARD
+            }
+            ("reset" | "read-tree", _) => &RESET_HARD,
+            ("clean", _) => &CLEAN,
+            ("stash", _) => &STASH_DROP,
+            ("update-ref", _) if parsed.operands.iter().any(|operand| operand.word == "refs/stash") => &STASH_DROP,
+            ("branch" | "update-ref", _) => &BRANCH_DELETE,
+            ("worktree", _) | ("submodule", "deinit") => &WORKTREE_REMOVE,
+            _ => &DISCARD,
+        };
+        loss.map(|loss| Finding { loss: Some(loss), ..finding(guard) }).into_iter().collect()
+    }
 
-        let arguments = Arguments::parse(words, valued(name));
-        if arguments.has("-h --help") || global.has("-h --help") {
-            return Vec::new();
-        }
-        if name == "push" {
-            return self.branches(command).judge_push(&arguments);
-        }
-        let unforced = global.values("-c").any(|pair| pair.to_lowercase().starts_with("clean.requireforce="));
-        self.local(name, &arguments, unforced).into_iter().collect()
+    fn follow_switch(&mut self, parsed: &Parsed) {
+        let creates = |name: &str| listed("-b -B -c -C --orphan --create --force-create", name);
+        let created = parsed.options.iter().find(|option| option.depth > 0 && creates(&option.name));
+        let named = match parsed.operands.as_slice() {
+            [only] if !only.after_dashes && !has(parsed, "--ours --theirs --conflict -p --patch") => Some(&only.word),
+            _ => None,
+        };
+        let branch = created.and_then(|option| option.value.as_ref()).or(named);
+        self.switched_to = branch.cloned().or(self.switched_to.take());
     }
 
     fn branches(&self, command: &Command) -> Branches<'_> {
@@ -93,78 +98,5 @@ impl<'a> Git<'a> {
             None => self.event.branch().filter(|_| is_here),
         };
         Branches { current, default: self.event.default_branch(), protected: self.protected }
-    }
-
-    fn local(&mut self, name: &str, arguments: &Arguments, cleans_unforced: bool) -> Option<&'static Guard> {
-        let has = |names| arguments.has_abbreviated(names);
-        let (forced, dry) = (has("-f --force"), has("-n --dry-run"));
-        let picks_side = has("--ours --theirs");
-        let (guard, fires) = match (name, arguments.operand(0)) {
-            ("reset", _) => (&RESET_HARD, has("--hard")),
-            ("read-tree", _) => (&RESET_HARD, has("--reset") && has("-u") && !dry),
-            ("clean", _) => (&CLEAN, (forced || cleans_unforced) && !dry),
-            ("checkout", _) if self.checks_out_paths(arguments) => {
-                (&DISCARD, !picks_side && !has("-m --merge --conflict"))
-            }
-            ("checkout" | "switch", _) => {
-                let created = arguments.values("-b -B -c -C --orphan --create --force-create").next().map(Word::from);
-                self.switched_to = created.or(arguments.words().next().cloned()).or(self.switched_to.take());
-                (&DISCARD, forced || has("--discard-changes"))
-            }
-            ("restore", _) => (&DISCARD, (has("-W --worktree") || !has("-S --staged")) && !picks_side),
-            ("checkout-index", _) => (&DISCARD, forced && !has("--prefix")),
-            ("stash", "drop" | "clear") => (&STASH_DROP, true),
-            ("branch", _) => (&BRANCH_DELETE, (has("-D") || has("-d --delete") && forced) && !has("-r --remotes")),
-            ("update-ref", "refs/stash") => (&STASH_DROP, has("-d")),
-            ("update-ref", reference) => (&BRANCH_DELETE, has("-d") && matched("HEAD refs/heads/*", reference)),
-            ("worktree", "remove") | ("submodule", "deinit") => (&WORKTREE_REMOVE, forced),
-            ("submodule", "update") => (&DISCARD, forced),
-            ("reflog", "expire" | "delete" | "drop") => (&HISTORY, !dry),
-            ("filter-branch" | "filter-repo", _) => (&HISTORY, !has("--analyze --dry-run --version")),
-            _ => return None,
-        };
-        fires.then_some(guard)
-    }
-
-    fn checks_out_paths(&self, arguments: &Arguments) -> bool {
-        if arguments.operands.iter().any(|operand| operand.after_dashes) || arguments.has("--pathspec-from-file") {
-            return true;
-        }
-        match arguments.operands.as_slice() {
-            _ if arguments.has("-b -B --orphan -t --track --detach") => false,
-            [] => false,
-            [only] => self.is_file(only.word),
-            _ => true,
-        }
-    }
-
-    fn is_file(&self, word: &Word) -> bool {
-        let is_written = |file: &hookpolicy::File| {
-            file.access() == Access::Write
-                && file.path().strip_suffix(word.as_str()).is_some_and(|rest| rest.ends_with('/'))
-                && file.exists()
-        };
-        let (stem, extension) = word.rsplit_once('.').unwrap_or_default();
-        let has_extension = (1..=6).contains(&extension.len())
-            && extension.bytes().all(|byte| byte.is_ascii_lowercase())
-            && !(extension == "x" || stem.ends_with(|c: char| c.is_ascii_digit()) && stem.contains('.'));
-        let in_branch_folder = word.split_once('/').is_some_and(|(first, _)| listed(BRANCH_FOLDERS, first));
-        word.certainty == Certainty::Pattern
-            || matched(FILE_NAMES, word)
-            || has_extension && !in_branch_folder
-            || self.event.files().iter().any(is_written)
-    }
-}
-
-fn valued(subcommand: &str) -> &'static str {
-    match subcommand {
-        "push" => "-o --push-option --repo --receive-pack --exec",
-        "clean" => "-e --exclude",
-        "checkout" => "-b -B --orphan --pathspec-from-file",
-        "switch" => "-c -C --create --force-create --orphan",
-        "restore" => "-s --source --pathspec-from-file",
-        "stash" | "update-ref" => "-m --message",
-        "branch" => "-u --set-upstream-to --sort --format --points-at",
-        _ => "",
     }
 }

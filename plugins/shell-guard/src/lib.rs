@@ -2,11 +2,12 @@
 //!
 //! Everything is judged on the host's effects, never on the text of a command.
 
-mod arguments;
 mod database;
 mod download;
 mod files;
+mod finding;
 mod git;
+mod machine;
 mod place;
 mod push;
 mod rules;
@@ -15,7 +16,7 @@ mod table;
 
 use hookpolicy::{Decision, Event, Glob, Kind, Levels, Manifest, Policy, Result, abstain, wildcard};
 
-use crate::rules::Finding;
+use crate::finding::Finding;
 
 const SCHEMA: &str = r#"{"type": "object", "additionalProperties": false, "properties": {
     "rules": {"type": "object", "additionalProperties": {"enum": ["deny", "ask", "off"]}, "description": "Levels by rule id"},
@@ -71,14 +72,16 @@ impl Policy for ShellGuard {
         let mut findings = files::judge(event, &self.never_delete, &self.allow_paths)?;
         let mut git = git::Git::new(event, &self.protected_branches);
         for command in event.commands() {
-            let guards = git.judge(command).into_iter().chain(database::judge(command));
-            let guards = guards.chain(subcommands::judge(command));
-            findings.extend(guards.map(|guard| Finding::of_command(guard, command)));
+            findings.extend(git.judge(command));
+            let guard = subcommands::judge(command).or_else(|| machine::judge(command, event));
+            findings.extend(guard.map(|guard| Finding::of_command(guard, command)));
             findings.extend(download::judge(command));
         }
+        findings.retain(|finding| finding.way.is_empty() || finding.guard.rule != rules::FORCE_PUSH_UNKNOWN.rule);
+        findings.extend(event.sql().iter().filter_map(|statement| database::judge(statement, event)));
         findings.extend(event.incomplete().map(|why| Finding::unreadable(&why)));
         findings.retain(|finding| !self.exceptions.iter().any(|exception| exception.covers(finding, event)));
-        Ok(findings.iter().map(|finding| self.rules.decide(&finding.guard.rule, finding.reason())).collect())
+        Ok(findings.iter().map(|finding| finding.decide(&self.rules, event)).collect())
     }
 }
 

@@ -1,13 +1,15 @@
 //! Pushes that rewrite or delete what is on the remote.
 
-use hookpolicy::{Word, wildcard};
+use hookpolicy::{Parsed, Word, wildcard};
 
-use crate::arguments::Arguments;
-use crate::listed;
 use crate::rules::*;
+use crate::{git, listed, matched};
 
 /// Ways to spell the current branch in a substitution.
 const CURRENT_BRANCH: [&str; 3] = ["branch --show-current", "--abbrev-ref HEAD", "symbolic-ref --short HEAD"];
+
+/// People build on these, so deleting one matters even when it is merged.
+const LASTING: &str = "dev develop development staging stable prod production next trunk gh-pages release release[/-]*";
 
 pub(crate) struct Branches<'a> {
     /// None if it can't be known.
@@ -17,18 +19,19 @@ pub(crate) struct Branches<'a> {
 }
 
 impl Branches<'_> {
-    pub fn judge_push(&self, arguments: &Arguments) -> Vec<&'static Guard> {
-        let has = |names| arguments.has_abbreviated(names);
+    /// With each rule, whether it only matters if a branch is unmerged.
+    pub fn judge_push(&self, parsed: &Parsed) -> Vec<(&'static Guard, bool)> {
+        let has = |names| git::has(parsed, names);
         if has("-n --dry-run") {
             return Vec::new();
         }
         if has("--mirror") {
-            return vec![&FORCE_PUSH];
+            return vec![(&FORCE_PUSH, false)];
         }
-        let (forced, deletes) = (arguments.has("-f --force"), has("-d --delete"));
+        let (forced, deletes) = (parsed.has(&["-f", "--force"]), has("-d --delete"));
         let leased = has("--force-with-lease");
         let implied = Word::from(if has("--all --branches") { "*" } else { "HEAD" });
-        let mut refspecs: Vec<_> = arguments.words().skip(1).collect();
+        let mut refspecs: Vec<_> = parsed.operands.iter().skip(1).map(|operand| &operand.word).collect();
         if refspecs.is_empty() {
             refspecs.push(&implied);
         }
@@ -40,14 +43,14 @@ impl Branches<'_> {
             let branch = self.named(target, refspec.is_unknown());
             match branch {
                 _ if !forced && !leased && !deletes => None,
-                Some(branch) if self.is_protected(branch) => Some(&FORCE_PUSH),
-                _ if deletes => Some(&PUSH_DELETE),
-                _ if forced => Some(&FORCE_PUSH_TOPIC),
+                Some(branch) if self.is_protected(branch) => Some((&FORCE_PUSH, false)),
+                _ if deletes => Some((&PUSH_DELETE, !branch.is_some_and(|name| matched(LASTING, name)))),
+                _ if forced => Some((&FORCE_PUSH_TOPIC, false)),
                 Some(_) => None,
-                None => Some(&FORCE_PUSH_UNKNOWN),
+                None => Some((&FORCE_PUSH_UNKNOWN, false)),
             }
         };
-        refspecs.into_iter().filter_map(judge).chain(has("--prune").then_some(&PUSH_DELETE)).collect()
+        refspecs.into_iter().filter_map(judge).chain(has("--prune").then_some((&PUSH_DELETE, false))).collect()
     }
 
     /// The branch that the right side of a refspec stands for.

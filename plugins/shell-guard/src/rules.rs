@@ -1,14 +1,11 @@
 //! Every rule, with what the model should do instead. Users write the ids in their config, so they never change.
 
-use hookpolicy::{Command, Rule};
-
-/// A command or path is quoted in a reason up to this many characters.
-const MAX_QUOTED: usize = 160;
+use hookpolicy::Rule;
 
 pub(crate) struct Guard {
     /// Its summary completes "This would…".
     pub rule: Rule,
-    instead: &'static str,
+    pub instead: &'static str,
 }
 
 macro_rules! guards {
@@ -77,6 +74,8 @@ guards! {
         "Write it as a migration for the user to review, or take a backup and have the user confirm.";
     DATABASE_DELETE_ALL: ask "database.delete-all", "delete every row of a table",
         "Add a condition that selects only the rows that should go.";
+    DATABASE_UPDATE_ALL: ask "database.update-all", "change every row of a table",
+        "Add a condition that selects only the rows that should change.";
     KUBERNETES: ask "kubernetes.delete", "delete resources or releases from a cluster, or the cluster itself",
         "Show what would go with `--dry-run`, and have the user confirm the context and namespace.";
     INFRASTRUCTURE: ask "infrastructure.destroy", "destroy managed infrastructure or its state",
@@ -87,53 +86,20 @@ guards! {
         "Stop or remove the containers and keep their volumes, as `docker compose down` does.";
     CLOUD_DELETE: ask "cloud.delete", "delete cloud resources or stored objects in bulk",
         "List what would go, and have the user confirm the account and the names.";
-    CRONTAB: ask "system.crontab", "delete all of the user's scheduled jobs",
-        "Save them with `crontab -l`, and install a copy without the one job.";
+    MAKE_PUBLIC: ask "git.make-public", "make a repository public",
+        "Keep it private, and have the user confirm that its whole history may be seen.";
+    PUBLISH: ask "package.publish", "publish or withdraw a package, which can't be taken back",
+        "Check it with `--dry-run`, and have the user confirm the version.";
+    CRONTAB: ask "system.crontab", "delete or replace all of the user's scheduled jobs",
+        "Read them with `crontab -l`, and install a copy with only your change.";
+    SHUTDOWN: ask "system.shutdown", "shut down or restart the machine",
+        "Restart only the service that needs it, or leave this to the user.";
+    KILL_ALL: ask "system.kill-all", "end all of a user's processes",
+        "End the ones that you started, by their ids.";
+    REVERSE_SHELL: deny "system.reverse-shell", "give a shell on this machine to whoever is at the other end",
+        "Run the commands here, or leave remote access to the user.";
     DOWNLOAD: deny "download.run", "run downloaded code that nobody has read",
         "Save it to a file and read it, then run it in a separate step; or install from a package manager.";
     UNREADABLE: ask "shell.unreadable", "run something that could not be analysed",
         "Fix the syntax, or split it into simpler calls.";
-}
-
-/// A rule that fired.
-pub(crate) struct Finding {
-    pub guard: &'static Guard,
-    /// The command or path, as the reason shows it.
-    subject: String,
-    /// What exceptions by path are matched against. None if it isn't a known place on this machine.
-    pub path: Option<String>,
-}
-
-impl Finding {
-    pub fn new(guard: &'static Guard, subject: &str, path: Option<&str>) -> Self {
-        Self { guard, subject: format!("`{}`", abridged(subject)), path: path.map(str::to_owned) }
-    }
-
-    /// Arguments may hold passwords, and reasons get logged, so only the leading plain words are shown. Git takes a
-    /// password only in a URL or a setting.
-    pub fn of_command(guard: &'static Guard, command: &Command) -> Self {
-        let is_git = command.program() == "git";
-        let is_plain = |word: &&str| match is_git {
-            true => !word.contains(['@', '=', ' ']) && !word.contains("://"),
-            false => word.len() < 20 && word.bytes().all(|byte| byte.is_ascii_lowercase()),
-        };
-        let words =
-            command.args().iter().map(|word| word.as_str()).take_while(is_plain).take(if is_git { 8 } else { 2 });
-        let subject = words.fold(command.program().to_string(), |line, word| line + " " + word);
-        let folder = crate::git::folder(command);
-        Self::new(guard, &subject, folder.as_deref())
-    }
-
-    pub fn unreadable(why: &str) -> Self {
-        Self { guard: &UNREADABLE, subject: abridged(why), path: None }
-    }
-
-    pub fn reason(&self) -> String {
-        format!("This would {} ({}). {}", self.guard.rule.summary, self.subject, self.guard.instead)
-    }
-}
-
-fn abridged(text: &str) -> String {
-    let shown = text.chars().take(MAX_QUOTED).map(|c| if c.is_control() { ' ' } else { c });
-    shown.chain(text.chars().nth(MAX_QUOTED).map(|_| '…')).collect()
 }

@@ -1,8 +1,7 @@
 //! Matches a command against the table of destructive subcommands.
 
-use hookpolicy::{Command, wildcard};
+use hookpolicy::{Command, Operand, Parsed, Word, wildcard};
 
-use crate::arguments::{Arguments, Operand};
 use crate::files::is_disk;
 use crate::rules::Guard;
 use crate::table::TOOLS;
@@ -11,11 +10,9 @@ use crate::{entries, listed, matched};
 const ONLY_SHOWS: &str =
     "--help -help --version --dry-run --dryrun --preview-only --what-if -WhatIf --generate-cli-skeleton";
 
-/// Programs that share a grammar. Lists are separated by spaces.
+/// Programs that share their subcommands. Lists are separated by spaces.
 pub(crate) struct Tool {
     pub programs: &'static str,
-    /// The options known to take a value. Any other may or may not.
-    pub valued: &'static str,
     pub rows: &'static [Row],
 }
 
@@ -48,34 +45,42 @@ impl Row {
         Self { on_disk: true, ..self }
     }
 
-    fn matches(&self, arguments: &Arguments) -> bool {
-        let has = |option: &str| match option.split_once('=') {
-            Some((name, wanted)) => arguments.values(name).any(|value| value.eq_ignore_ascii_case(wanted)),
-            None => arguments.has(option),
+    fn matches(&self, command: &Command, operands: &[Operand]) -> bool {
+        let parsed = command.parsed();
+        let is_given = |option: &str| match option.split_once('=') {
+            Some((name, wanted)) => parsed.values(&[name]).iter().any(|value| value.eq_ignore_ascii_case(wanted)),
+            None => has(parsed, option),
         };
         let words: Vec<_> = self.words.split_whitespace().collect();
-        let is_device = |word: &hookpolicy::Word| is_disk(word) || word.is_unknown() && !word.contains(['.', '/']);
-        leads(&words, &arguments.operands)
-            && (self.with.is_empty() || self.with.split(' ').any(has))
-            && !arguments.has(self.unless)
-            && !arguments.words().any(|word| matched(self.unless, word))
-            && (!self.on_disk || arguments.words().any(is_device))
+        // In a script, a variable is no reason to ask.
+        let may_be_disk = |word: &Word| word.is_unknown() && !word.contains(['.', '/']) && command.reached_by().is_empty();
+        leads(&words, operands)
+            && (self.with.is_empty() || self.with.split(' ').any(is_given))
+            && !has(parsed, self.unless)
+            && !operands.iter().any(|operand| matched(self.unless, &operand.word))
+            && (!self.on_disk || operands.iter().any(|operand| is_disk(&operand.word) || may_be_disk(&operand.word)))
     }
 }
 
+fn has(parsed: &Parsed, names: &str) -> bool {
+    parsed.is_on(|name| listed(names, name))
+}
+
 pub(crate) fn judge(command: &Command) -> Option<&'static Guard> {
-    let program = command.program();
+    let program = command.usual_name();
     let is_named = |name: &[u8]| match name {
         [start @ .., b'*'] => program.as_bytes().starts_with(start),
         _ => name.eq_ignore_ascii_case(program.as_bytes()),
     };
-    let tool = TOOLS.iter().find(|tool| entries(tool.programs).any(is_named))?;
-    let arguments = Arguments::parse(command.args(), tool.valued);
-    let asks_help = command.args().last().is_some_and(|last| listed("-h help", last)) || arguments.operand(0) == "help";
-    if asks_help || arguments.has(ONLY_SHOWS) {
+    let mut tools = TOOLS.iter().filter(|tool| entries(tool.programs).any(is_named)).peekable();
+    tools.peek()?;
+    let operands = command.parsed().words();
+    let asks_help = command.args().last().is_some_and(|last| listed("-h help", last) && program != "shutdown")
+        || operands.first().is_some_and(|first| first.word == "help");
+    if asks_help || has(command.parsed(), ONLY_SHOWS) {
         return None;
     }
-    tool.rows.iter().find(|row| row.matches(&arguments)).map(|row| row.guard)
+    tools.flat_map(|tool| tool.rows).find(|row| row.matches(command, &operands)).map(|row| row.guard)
 }
 
 /// Whether the operands start with `words`, once any that may be an option's value are set aside.
@@ -83,14 +88,14 @@ fn leads(words: &[&str], operands: &[Operand]) -> bool {
     // Which counts of words the operands so far can have matched.
     let mut reached = 1_u32;
     for operand in operands {
-        let mut next = if operand.may_be_value { reached } else { 0 };
+        let mut next = if operand.maybe_value_of.is_some() { reached } else { 0 };
         for (at, word) in words.iter().enumerate() {
             if reached & 1 << at == 0 {
                 continue;
             }
             if *word == "..." {
                 (reached, next) = (reached | 2 << at, next | 1 << at);
-            } else if word.split('|').any(|choice| wildcard(choice, operand.word)) {
+            } else if word.split('|').any(|choice| wildcard(choice, &operand.word)) {
                 next |= 2 << at;
             }
         }

@@ -91,7 +91,8 @@ impl Analysis<'_> {
         // An unknown name is more likely a script that we couldn't find, and has no effects to tell of.
         if !found && (programs::is_known(name) || !arguments.is_empty()) {
             let argv: Vec<_> = [name.to_owned()].into_iter().chain(arguments.iter().cloned()).collect();
-            self.run_via(&call.program, &argv, &Stream::default());
+            let step = format!("{} {name}", call.program);
+            self.reached_by(&step, call.command, |this| this.run_via(&call.program, &argv, &Stream::default()));
         }
     }
 

@@ -61,7 +61,7 @@ impl Analysis<'_> {
     fn block(&mut self, source: &mut Source, close: Option<char>, item: &Stream) -> Stream {
         self.nested(|this| {
             if !item.text.is_empty() {
-                this.assign("_", &item.text, false);
+                this.assign_items("_", &item.text, false);
             }
             let (mut pipeline, mut output) = (Pipeline::default(), Stream::default());
             while this.spend(STEP) {
@@ -83,7 +83,7 @@ impl Analysis<'_> {
                     if pipes {
                         (pipeline.targets, pipeline.piped) = (targets, output.clone());
                     } else {
-                        targets.iter().for_each(|(name, adds)| this.assign(name, &output.text, *adds));
+                        targets.iter().for_each(|(name, adds)| this.assign_items(name, &output.text, *adds));
                     }
                 }
                 match close {
@@ -98,7 +98,7 @@ impl Analysis<'_> {
     }
 
     /// A list stands for any of its items, which is how a loop or a cmdlet takes it.
-    fn assign(&mut self, name: &str, output: &str, adds: bool) {
+    fn assign_items(&mut self, name: &str, output: &str, adds: bool) {
         let mut items = self.lines(output);
         if adds || items.is_empty() {
             items.push(self.unknown(&format!("${name}")));

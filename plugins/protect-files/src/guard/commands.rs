@@ -18,14 +18,14 @@ struct Bypass {
     variables: Vec<String>,
 }
 
-pub(super) fn judge(event: &Event) -> Result<Vec<Finding>> {
-    if event.commands().is_empty() {
+pub(super) fn judge(event: &Event, commands: &[&Command]) -> Result<Vec<Finding>> {
+    if commands.is_empty() {
         return Ok(Vec::new());
     }
     let bypasses: Vec<Bypass> = event.fact("agent-bypasses")?.unwrap_or_default();
     let judge =
         |command: &Command| own_command(command).or_else(|| removal(command)).or_else(|| bypass(command, &bypasses));
-    Ok(event.commands().iter().filter_map(judge).collect())
+    Ok(commands.iter().copied().filter_map(judge).collect())
 }
 
 /// The arguments that our program would get.
@@ -72,6 +72,7 @@ fn own_command(command: &Command) -> Option<Finding> {
         ("undo", "list") => return None,
         ("undo", _) => "restores, shows or removes saved files (`hookcli undo list` is open to you)",
         ("policy", "add" | "remove") => "changes which policies are in force",
+        _ if !command.reached_by().is_empty() => return None,
         ("approvals" | "policy", _) if supplied() => "may change what the guards allow",
         _ if words.first().is_some_and(|first| first.literal().is_none()) => "may change what the guards allow",
         _ => return None,

@@ -4,7 +4,7 @@ mod commands;
 mod own_files;
 mod settings;
 
-use hookpolicy::{Access, Event, Result};
+use hookpolicy::{Access, Command, Event, Result};
 
 pub(crate) use self::settings::config_change;
 use crate::touch::Touch;
@@ -13,12 +13,12 @@ use crate::{Finding, is_prompt};
 const PROGRAM: &str = "hookcli";
 
 /// `excepted` applies only to files that are not in force, such as a test's fixtures.
-pub(crate) fn findings(event: &Event, touches: &[Touch], excepted: impl Fn(&Touch) -> bool) -> Result<Vec<Finding>> {
+pub(crate) fn findings(event: &Event, touches: &[Touch], commands: &[&Command], excepted: impl Fn(&Touch) -> bool) -> Result<Vec<Finding>> {
     if is_prompt(event) {
         return Ok(Vec::new());
     }
     let (reads, changes): (Vec<_>, Vec<_>) = touches.iter().partition(|touch| touch.access == Access::Read);
-    let mut findings = commands::judge(event)?;
+    let mut findings = commands::judge(event, commands)?;
     findings.extend(own_files::judge_reads(event, &reads)?);
     let changes: Vec<_> = changes.into_iter().filter(|touch| !(touch.quiet && touch.is_by("mkdir"))).collect();
     if !changes.is_empty() {

@@ -1,6 +1,6 @@
 //! Showing a secret without naming its file to the program that prints it.
 
-use hookpolicy::{Access, Command, Event, Glob, Result, wildcard};
+use hookpolicy::{Access, Certainty, Command, Event, Glob, Result, wildcard};
 
 use super::names::{Secret, classify};
 use super::secret_of;
@@ -13,22 +13,25 @@ const CREDENTIAL_WORDS: [&str; 9] =
 
 pub(crate) fn judge(event: &Event, touches: &[Touch], allowed: &[Glob]) -> Result<Option<Finding>> {
     let is_allowed = |path: &str| allowed.iter().any(|glob| glob.matches(path, event));
-    let reads = || touches.iter().filter(|touch| touch.access == Access::Read && !is_allowed(&touch.path));
+    let reads = || touches.iter().filter(|it| it.access == Access::Read && !is_allowed(&it.path) && !it.is_followed());
     if let Some(found) = reads().filter(|touch| touch.quiet).find_map(|touch| prints_loaded(event, touch)) {
         return Ok(Some(found));
     }
-    for touch in reads().filter(|touch| touch.recursive && !touch.quiet) {
-        let Some(command) = touch.command().filter(hunts_in_hidden_files) else { continue };
+    for touch in reads().filter(|touch| !touch.quiet) {
+        // What `find` lists, hidden files included.
+        let listing = ["/**/*", "/**"].iter().find_map(|end| touch.path.strip_suffix(end)).filter(|_| touch.certainty != Certainty::Literal);
+        let Some(folder) = listing.or(touch.recursive.then_some(&touch.path)) else { continue };
+        let Some(command) = touch.command().filter(|command| prints_hidden_files(command, listing.is_some())) else { continue };
         let is_exposed = |file: &String| {
             let path = Path::literal(file, event);
-            file.starts_with(&touch.path)
+            file.starts_with(folder)
                 && classify(&path, event).is_some()
                 && !excludes(&command, path.name())
                 && !is_allowed(file)
         };
         let hidden: Vec<String> = event.fact("hidden-files")?.unwrap_or_default();
         let reaches_home =
-            format!("{}/", event.home_dir()).starts_with(&format!("{}/", touch.path.trim_end_matches('/')));
+            format!("{}/", event.home_dir()).starts_with(&format!("{}/", folder.trim_end_matches('/')));
         let exposed = match hidden.into_iter().find(is_exposed) {
             Some(file) => shown(&file, event),
             None if reaches_home => "the credentials in the home folder".to_owned(),
@@ -45,13 +48,22 @@ fn names_a_credential(text: &str) -> bool {
     text.contains("KEY") || CREDENTIAL_WORDS.iter().any(|word| lower.contains(word))
 }
 
-fn hunts_in_hidden_files(command: &Command) -> bool {
-    let sees_hidden = match command.program().as_str() {
-        "grep" | "egrep" | "fgrep" | "ggrep" => true,
-        "rg" | "ag" => command.has_flag(&["--hidden"]) || command.args().iter().any(|arg| listed("-. -uu -uuu", arg)),
+/// `is_given_all` says that it is handed each file, and doesn't walk the folder itself.
+fn prints_hidden_files(command: &Command, is_given_all: bool) -> bool {
+    let parsed = command.parsed();
+    let sees_hidden = match command.usual_name() {
+        _ if is_given_all && command.fed_by().iter().any(|source| source.program() == "git") => false,
+        "cat" | "head" | "tail" | "less" | "more" | "bat" | "strings" | "nl" | "base64" => {
+            return is_given_all && !command.via().is_empty();
+        }
+        "grep" | "egrep" | "fgrep" => true,
+        "rg" | "ag" => parsed.has(&["--hidden", "-."]) || command.args().iter().any(|arg| listed("-uu -uuu", arg)),
         _ => false,
     };
-    sees_hidden && command.args().iter().any(|arg| !arg.starts_with("--") && names_a_credential(arg))
+    let given = parsed.values(&["-e", "--regexp"]);
+    let patterns = if given.is_empty() { parsed.operands.iter().take(1).map(|it| &it.word).collect() } else { given };
+    let takes_all = |pattern: &str| pattern.chars().all(|c| ".*+^$=".contains(c));
+    sees_hidden && patterns.iter().any(|pattern| names_a_credential(pattern) || takes_all(pattern))
 }
 
 fn excludes(command: &Command, name: &str) -> bool {

@@ -1,7 +1,9 @@
 //! Secrets files: what may be done with one, and what to do instead.
 
+pub(crate) mod committing;
 pub(crate) mod indirect;
 pub(crate) mod names;
+mod values_left_out;
 
 use hookpolicy::{Access, Command, Event};
 
@@ -22,7 +24,8 @@ pub(crate) fn secret_of(event: &Event, touch: &Touch) -> Option<Secret> {
 }
 
 pub(crate) fn judge(event: &Event, touch: &Touch, all: &[Touch]) -> Option<Finding> {
-    if touch.quiet {
+    // A script that makes a key or a `.env` where there is none does no harm.
+    if touch.quiet || touch.is_followed() && !touch.exists() {
         return None;
     }
     let Some(secret) = secret_of(event, touch) else { return grants_access(event, touch) };
@@ -34,6 +37,7 @@ pub(crate) fn judge(event: &Event, touch: &Touch, all: &[Touch]) -> Option<Findi
             (&rules::SECRETS_PROMPT, format!("The prompt would send {path} to the model, and it {holds}. {advice}"))
         }),
         Access::Read if is_handed_over(touch) || stays_a_secret(event, touch, all) => None,
+        Access::Read if secret == Secret::Env && values_left_out::by(touch, event) => None,
         Access::Read => {
             let rule = if secret == Secret::Likely { &rules::SECRETS_LIKELY } else { &rules::SECRETS_READ };
             Some((rule, format!("{path} {holds}, so it must not be shown, copied or sent. {}", secret.instead())))
@@ -64,7 +68,7 @@ impl Secret {
     fn instead(self) -> &'static str {
         match self {
             Self::Env => {
-                "For the names, read `.env.example` or run `grep -c '^NAME=' FILE`. To use the values, load the file \
+                "For the names, read `.env.example` or run `cut -d= -f1 FILE`. To use the values, load the file \
                  unseen: `set -a; source FILE` or `--env-file FILE`."
             }
             Self::PrivateKey => "Give its path to the program that needs it (`ssh -i FILE`), or read the public half.",

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 
 use crate::guest::input;
-use crate::{Parsed, Statement, host};
+use crate::{FileStatus, Loss, Parsed, Statement, host};
 
 /// How much of a word is known before the command runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -180,6 +180,11 @@ impl Command {
     pub fn caller(&self) -> Option<Self> {
         self.handle.caller().map(Self::new)
     }
+
+    /// What it would discard, if it is a git command of a kind that does, such as `reset --hard`.
+    pub fn discards(&self) -> Option<Loss> {
+        self.handle.discards().map(|input::Loss { files, commits, unknown }| Loss { files, commits, unknown })
+    }
 }
 
 /// The program and its arguments, for a message. It is not quoted for a shell.
@@ -260,6 +265,16 @@ impl File {
     /// For a write, the file that it would be a copy of.
     pub fn copy_of(&self) -> Option<String> {
         self.handle.copy_of()
+    }
+
+    /// Its standing in git now. A folder is changed if it holds tracked files and any uncommitted work.
+    pub fn status(&self) -> FileStatus {
+        FileStatus::of(self.handle.status())
+    }
+
+    /// Whether `hookcli undo` could bring back what this write or delete destroys.
+    pub fn saved(&self) -> bool {
+        self.handle.saved()
     }
 
     /// The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.

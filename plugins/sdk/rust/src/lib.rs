@@ -40,6 +40,7 @@ mod parsed;
 mod policy;
 mod rules;
 mod sql;
+mod stakes;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod testing;
 
@@ -59,6 +60,7 @@ pub use self::parsed::{CommandOption, Operand, Parsed};
 pub use self::policy::Policy;
 pub use self::rules::{Level, Levels, Rule};
 pub use self::sql::{SqlEffect, Statement};
+pub use self::stakes::{FileStatus, Loss};
 #[cfg(not(target_arch = "wasm32"))]
 use self::testing::host;
 

@@ -56,6 +56,11 @@ impl Levels {
         self.0.get(rule.id).copied().unwrap_or(rule.default)
     }
 
+    /// Whether the user has chosen this rule's level.
+    pub fn is_set(&self, rule: &Rule) -> bool {
+        self.0.contains_key(rule.id)
+    }
+
     /// The decision for a rule that fired.
     pub fn decide(&self, rule: &Rule, reason: impl Into<String>) -> Decision {
         match self.of(rule) {

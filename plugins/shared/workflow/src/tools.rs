@@ -8,6 +8,11 @@ use hookpolicy::{Event, wildcard};
 use self::names::{McpSpelling, also_known_as, bare_server, miscased};
 pub use self::names::{is_posix_shell, is_shell};
 
+/// Whether it is one of the tools that the agents have in common.
+pub fn is_common(tool: &str) -> bool {
+    names::COMMON.contains(&tool)
+}
+
 #[derive(Debug, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub struct Tools(Vec<String>);
@@ -58,11 +63,6 @@ impl Tools {
             || also_known_as(tool).iter().any(|other| self.names(other))
             || !names::COMMON.contains(&tool) && self.0.iter().any(may_be_spelt)
     }
-}
-
-/// Whether the call goes to an MCP server, however the agent spells that.
-pub fn is_mcp_call(event: &Event) -> bool {
-    event.tool().is_some_and(|tool| tool.starts_with("mcp__")) || spelling(event).is_some()
 }
 
 fn spelling(event: &Event) -> Option<McpSpelling> {

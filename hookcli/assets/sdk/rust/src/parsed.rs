@@ -41,7 +41,8 @@ pub struct Operand {
 
 impl Parsed {
     pub(crate) fn of(command: &host::Command) -> Self {
-        let option = |input::CommandOption { name, value, depth }| CommandOption { name, value: value.map(word), depth };
+        let option =
+            |input::CommandOption { name, value, depth }| CommandOption { name, value: value.map(word), depth };
         let operand = |operand: input::Operand| Operand {
             word: word(operand.word),
             maybe_value_of: operand.maybe_value_of,

@@ -41,7 +41,7 @@ impl Note {
     pub fn of(snapshot: Snapshot, event: &Event, effects: &Effects, moved: &[PathBuf]) -> Option<Self> {
         let runs_git = |subcommands: &[&str]| {
             let git = effects.commands.iter().filter(|command| command.program.text == "git");
-            git.map(|git| git.git_subcommand()).any(|words| words.first().is_some_and(|it| subcommands.contains(it)))
+            git.filter_map(|git| git.parsed.subcommand.first()).any(|verb| subcommands.contains(&verb.as_str()))
         };
         let deletes = effects.files.iter().any(|file| file.access == Access::Delete && !file.quiet);
         let edits = effects.commands.is_empty() && effects.incomplete.is_none() && event.tool_name() != Some("Write");

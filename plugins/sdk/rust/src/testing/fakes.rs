@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::guest::input;
-use crate::{Access, Certainty, CommandOption, Kind, Operand, Parsed, SqlEffect, Value, Word, json};
+use crate::{Access, Certainty, CommandOption, FileStatus, Kind, Loss, Operand, Parsed, SqlEffect, Value, Word, json};
 
 pub(super) const HOME: &str = "/home/dev";
 pub(super) const PROJECT: &str = "/home/dev/project";
@@ -43,6 +43,7 @@ pub struct FakeCommand {
     pub presumed: bool,
     pub reached_by: Vec<String>,
     pub caller: Option<Box<FakeCommand>>,
+    pub discards: Option<Loss>,
 }
 
 /// A statement that a [`FakeEvent`] would send. Each field is what [`crate::Statement`]'s method of that name returns.
@@ -77,6 +78,8 @@ pub struct FakeFile {
     pub link: Option<String>,
     pub quiet: bool,
     pub copy_of: Option<String>,
+    pub status: FileStatus,
+    pub saved: bool,
     pub reached_by: Vec<String>,
 }
 
@@ -129,6 +132,8 @@ impl FakeFile {
             link: None,
             quiet: false,
             copy_of: None,
+            status: FileStatus::Unknown,
+            saved: false,
             reached_by: Vec::new(),
         }
     }
@@ -320,6 +325,8 @@ handle!(Command(fake: FakeCommand) {
     presumed() -> bool = fake.presumed;
     reached_by() -> Vec<String> = fake.reached_by.clone();
     caller() -> Option<Command> = fake.caller.as_deref().cloned().map(Command);
+    discards() -> Option<input::Loss> =
+        fake.discards.clone().map(|Loss { files, commits, unknown }| input::Loss { files, commits, unknown });
 });
 
 handle!(Statement(fake: (FakeStatement, Option<FakeCommand>)) {
@@ -345,5 +352,14 @@ handle!(File(fake: FakeFile) {
     link() -> Option<String> = fake.link.clone();
     quiet() -> bool = fake.quiet;
     copy_of() -> Option<String> = fake.copy_of.clone();
+    status() -> input::FileStatus = match fake.status {
+        FileStatus::Missing => input::FileStatus::Missing,
+        FileStatus::Clean => input::FileStatus::Clean,
+        FileStatus::Changed => input::FileStatus::Changed,
+        FileStatus::Untracked => input::FileStatus::Untracked,
+        FileStatus::Ignored => input::FileStatus::Ignored,
+        FileStatus::Unknown => input::FileStatus::Unknown,
+    };
+    saved() -> bool = fake.saved;
     reached_by() -> Vec<String> = fake.reached_by.clone();
 });
