@@ -32,18 +32,25 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let places = wiring::places(context)?;
     let surveys = Survey::all(args.agent, &places);
     let mut findings: Vec<_> = surveys.iter().flat_map(|survey| doctor::check_settings(survey, &places)).collect();
-    let mut guards = Vec::new();
+    let (mut guards, mut sandboxes) = (Vec::new(), Vec::new());
     if !args.settings_only {
         guards = doctor::check_guards(&surveys, &places, context, &mut findings);
+        let agents: Vec<_> = surveys.iter().map(|survey| survey.agent).collect();
+        sandboxes = doctor::check_confinement(&agents, &places, context, &mut findings);
     }
     findings.retain(|finding| !args.ignore.contains(&finding.rule));
     findings.sort_by_key(|finding| finding.severity);
     let problems = findings.iter().filter(|finding| finding.severity == Severity::Problem).count();
 
     if context.json {
-        print_json(&json!({"ok": problems == 0, "agents": guards, "findings": findings}))?;
+        print_json(&json!({"ok": problems == 0, "agents": guards, "sandboxes": sandboxes, "findings": findings}))?;
     } else {
-        guards.iter().try_for_each(print_guard)?;
+        for guard in &guards {
+            print_guard(guard)?;
+            if let Some(sandbox) = sandboxes.iter().find(|sandbox| sandbox.agent == guard.agent) {
+                say!("  sandbox: {}", if sandbox.on { "on" } else { "not set up; `hookcli init --sandbox` does that" })?;
+            }
+        }
         findings.iter().try_for_each(print_finding)?;
         let count = |number: usize, what| format!("{number} {what}{}", if number == 1 { "" } else { "s" });
         say!("\n{}, {}", count(problems, "problem"), count(findings.len() - problems, "warning"))?;

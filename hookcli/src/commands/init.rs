@@ -7,12 +7,27 @@ use hookcore::agents::edits::{self, Original};
 use hookcore::agents::{Agent, Launcher, Places, SettingsScope};
 
 use crate::context::Context;
-pub use crate::wiring::Args;
 use crate::wiring::document::Document;
 use crate::wiring::report::{Change, FileReport, Report};
-use crate::wiring::{self, Target, file, launcher};
+use crate::wiring::{self, Target, file, launcher, sandbox, shell_prefix};
 
-pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    wiring: wiring::Args,
+    #[command(flatten)]
+    prefix: shell_prefix::Args,
+    /// Also turn on the agent's own OS sandbox, derived from the config (Claude Code, Codex, Gemini CLI)
+    #[arg(long, overrides_with = "no_sandbox")]
+    sandbox: bool,
+    /// Take back what --sandbox added
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+pub fn run(flags: Args, context: &Context) -> anyhow::Result<ExitCode> {
+    let args = &flags.wiring;
     let places = wiring::places(context)?;
     let mut notes = Vec::new();
     let mut found: Vec<_> = Agent::ALL.iter().copied().filter(|agent| is_installed(*agent, &places)).collect();
@@ -34,13 +49,17 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     }
 
     let install = |target| {
-        install(target, &launcher, args.dry_run, context).unwrap_or_else(|error| FileReport::failed(target, &error))
+        install(target, &launcher, &flags, context).unwrap_or_else(|error| FileReport::failed(target, &error))
     };
     let files: Vec<_> = targets.iter().map(install).collect();
     if files.iter().all(|file| file.change == Change::Failed) {
         notes.clear();
     } else {
         notes.extend(caution);
+        let could_be_on = |target: &Target| sandbox::is_supported(target.agent) && matches!(sandbox::drift(target, context), Ok(None));
+        if !flags.sandbox && !flags.no_sandbox && targets.iter().any(could_be_on) {
+            notes.push("To box in what no hook can read, such as a Python script: hookcli init --sandbox".into());
+        }
         if args.scope == SettingsScope::Local {
             notes.push("These settings hold paths of this machine: keep them out of version control.".into());
         }
@@ -53,18 +72,24 @@ fn is_installed(agent: Agent, places: &Places) -> bool {
         || agent.programs().iter().any(|program| which::which(program).is_ok())
 }
 
-fn install(target: &Target, launcher: &Launcher, dry_run: bool, context: &Context) -> anyhow::Result<FileReport> {
+fn install(target: &Target, launcher: &Launcher, flags: &Args, context: &Context) -> anyhow::Result<FileReport> {
     let Target { agent, scope, file: path } = target;
     let old = file::read_settings(path)?;
     let old_text = old.as_deref().unwrap_or_default();
     let document = Document::parse_for(*agent, old_text)?;
     let before = agent.registration(&document.value()?);
     document.install(&agent.settings(*scope, launcher))?;
+    let script = flags.prefix.apply(&document, target, launcher, context)?;
+    // Among the agents that were found, one without a sandbox still gets its hooks.
+    let is_skipped = !sandbox::is_supported(*agent) && flags.wiring.agents.is_empty();
+    let is_asked = flags.no_sandbox || flags.sandbox && !is_skipped;
+    let sandbox = is_asked.then(|| sandbox::set(flags.sandbox, &document, target, context)).transpose()?;
+    let other = sandbox.as_ref().and_then(|sandbox| sandbox.other.as_ref());
     let new = document.text();
 
     let change = match before.is_installed() {
         false => Change::Added,
-        true if new == old_text => Change::Unchanged,
+        true if new == old_text && other.is_none() => Change::Unchanged,
         true => Change::Updated,
     };
     let mut report = FileReport::new(target, change);
@@ -72,20 +97,36 @@ fn install(target: &Target, launcher: &Launcher, dry_run: bool, context: &Contex
         report.notes.push("This file also turns hooks off. Nothing is guarded until you change that.".into());
     }
     report.notes.extend(agent.next_steps().iter().map(|step| (*step).to_owned()));
-    if change == Change::Unchanged {
-        return Ok(report);
+    if script.is_some() && shell_prefix::named_in(path).is_none() {
+        report.notes.push(shell_prefix::Script::NOTE.into());
     }
-    if dry_run {
-        return Ok(report.with_diff(old_text, &new));
+    report.notes.extend(sandbox.iter().flat_map(|sandbox| sandbox.notes.clone()));
+    if flags.sandbox && is_skipped {
+        report.notes.push(format!("It has no sandbox now: --sandbox knows only {}.", sandbox::supported_titles()));
+    }
+    if flags.wiring.dry_run {
+        return Ok(if change == Change::Unchanged { report } else { report.with_diff(old_text, &new, other) });
     }
 
-    file::check_writable(path)?;
+    if new != old_text {
+        file::check_writable(path)?;
+    }
+    script.iter().try_for_each(shell_prefix::Script::write)?;
+    sandbox.iter().try_for_each(sandbox::Change::write)?;
+    if new != old_text {
+        write(target, old, &new, before.is_installed(), context)?;
+    }
+    sandbox.iter().for_each(sandbox::Change::finish);
+    Ok(report)
+}
+
+fn write(target: &Target, old: Option<String>, new: &str, was_installed: bool, context: &Context) -> anyhow::Result<()> {
+    let path = &target.file;
     let original = match old {
-        _ if before.is_installed() => edits::original(&context.dirs.data, path),
+        _ if was_installed => edits::original(&context.dirs.data, path),
         Some(text) => Some(Original::Text(text)),
         None => Some(Original::Absent(file::missing_folders(path))),
     };
-    wiring::record(context, path, Some(&new), original)?;
-    file::write(path, wiring::stray_bytes::encode(&new))?;
-    Ok(report)
+    wiring::record(context, path, Some(new), original)?;
+    file::write(path, wiring::stray_bytes::encode(new))
 }

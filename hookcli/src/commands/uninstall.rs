@@ -9,7 +9,7 @@ use crate::context::Context;
 pub use crate::wiring::Args;
 use crate::wiring::document::Document;
 use crate::wiring::report::{Change, FileReport, Report};
-use crate::wiring::{self, Target, file, stray_bytes};
+use crate::wiring::{self, Target, file, sandbox, shell_prefix, stray_bytes};
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let places = wiring::places(context)?;
@@ -42,25 +42,29 @@ fn uninstall(target: &Target, dry_run: bool, context: &Context) -> anyhow::Resul
         Err(_) if !old.contains("hookcli") => return Ok(FileReport::new(target, Change::Absent)),
         parsed => parsed?,
     };
-    if !target.agent.registration(&document.value()?).is_installed() {
+    let was_installed = target.agent.registration(&document.value()?).is_installed();
+    let before = document.text();
+    document.uninstall();
+    shell_prefix::unwrap(&document)?;
+    let mut report = FileReport::new(target, Change::Removed);
+    let note = |error| report.notes.push(format!("What --sandbox added is still there: {error:#}."));
+    let sandbox = sandbox::set(false, &document, target, context).map_err(note).ok();
+    let other = sandbox.as_ref().and_then(|sandbox| sandbox.other.as_ref());
+    if !was_installed && document.text() == before && other.is_none() {
         return Ok(FileReport::new(target, Change::Absent));
     }
     // Once somebody else has edited the file, what it was before is no longer what it should become.
-    let restored = edits::original(&context.dirs.data, path).unwrap_or_else(|| {
-        document.uninstall();
-        Original::Text(document.text())
-    });
+    let restored = edits::original(&context.dirs.data, path).unwrap_or_else(|| Original::Text(document.text()));
     let new = match &restored {
         Original::Text(text) => Some(text.as_str()),
         Original::Absent(_) => None,
     };
-    let report = FileReport::new(target, Change::Removed);
     if dry_run {
-        return Ok(report.with_diff(&old, new.unwrap_or_default()));
+        return Ok(report.with_diff(&old, new.unwrap_or_default(), other));
     }
 
     file::check_writable(path)?;
-    let mut report = report;
+    sandbox.iter().try_for_each(sandbox::Change::write)?;
     // A full disk or a read-only data folder must not keep anybody from getting rid of the hooks.
     if let Err(error) = wiring::record(context, path, new, None) {
         report.notes.push(format!("Restart {} for this to take effect: {error:#}.", target.agent.title()));
@@ -69,5 +73,6 @@ fn uninstall(target: &Target, dry_run: bool, context: &Context) -> anyhow::Resul
         Original::Text(text) => file::shorten(path, &stray_bytes::encode(text))?,
         Original::Absent(folders) => file::remove(path, folders)?,
     }
+    sandbox.iter().for_each(sandbox::Change::finish);
     Ok(report)
 }

@@ -20,6 +20,7 @@ pub enum Rule {
     AuditLog,
     Approvals,
     State,
+    Sandbox,
     PolicyEvent,
     PolicyTimeout,
     InvalidSettings,

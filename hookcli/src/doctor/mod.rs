@@ -1,6 +1,7 @@
 //! The checks of `hookcli doctor`. Only `probe` runs anything, and only hookcli.
 
 mod command_line;
+mod confinement;
 mod fields;
 mod files;
 mod finding;
@@ -14,6 +15,7 @@ mod stores;
 
 use hookcore::agents::Places;
 
+pub use self::confinement::check as check_confinement;
 pub use self::finding::{Finding, Rule, Severity};
 pub use self::guard::{Guard, State, check as check_guards};
 use crate::survey::{File, Handler, Survey};

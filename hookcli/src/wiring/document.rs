@@ -101,6 +101,44 @@ impl Document {
         Ok(())
     }
 
+    /// Sets a key inside these objects, which are made if need be. Null removes it.
+    pub fn set_at<'k>(&self, parents: impl Iterator<Item = &'k str>, key: &str, value: &Value) -> anyhow::Result<()> {
+        let object = self.object_at(parents)?;
+        refuse_repeats(&object, key)?;
+        match object.get(key) {
+            property if value.is_null() => property.into_iter().for_each(|property| property.remove()),
+            Some(property) => property.set_value(input(value)),
+            None => {
+                object.ensure_multiline();
+                object.append(key, input(value));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a string to the list at a path with dots, or takes it out.
+    pub fn set_item_at(&self, path: &str, item: &str, present: bool) -> anyhow::Result<()> {
+        let (parents, key) = path.rsplit_once('.').context("a list is never at the top")?;
+        let object = self.object_at(parents.split('.'))?;
+        refuse_repeats(&object, key)?;
+        let list = object.array_value_or_create(key).with_context(|| format!("its `{path}` is not a list"))?;
+        if present {
+            object.ensure_multiline();
+            list.ensure_multiline();
+            list.append(CstInputValue::String(item.into()));
+        } else if let Some(found) = list.elements().into_iter().rfind(|it| value_of(it).is_some_and(|it| it == item)) {
+            found.remove();
+        }
+        Ok(())
+    }
+
+    fn object_at<'k>(&self, mut parts: impl Iterator<Item = &'k str>) -> anyhow::Result<CstObject> {
+        parts.try_fold(self.settings.clone(), |object, part| {
+            refuse_repeats(&object, part)?;
+            object.object_value_or_create(part).with_context(|| format!("its `{part}` is not an object"))
+        })
+    }
+
     /// Removes every handler of ours, and the lists and objects that held nothing else.
     pub fn uninstall(&self) {
         let Some(hooks) = self.settings.object_value("hooks") else { return };

@@ -6,6 +6,7 @@ pub mod launcher;
 pub mod listing;
 pub mod report;
 pub mod restore;
+pub mod sandbox;
 pub mod shell_prefix;
 pub mod stray_bytes;
 

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::Target;
+use super::sandbox::OtherChange;
 use crate::context::Context;
 use crate::terminal::{self, say};
 
@@ -50,8 +51,13 @@ impl FileReport {
         Self { error: Some(format!("{error:#}")), ..Self::new(target, Change::Failed) }
     }
 
-    pub fn with_diff(self, old: &str, new: &str) -> Self {
-        Self { diff: Some(similar::TextDiff::from_lines(old, new).unified_diff().to_string()), ..self }
+    pub fn with_diff(self, old: &str, new: &str, other: Option<&OtherChange>) -> Self {
+        let mut diff = similar::TextDiff::from_lines(old, new).unified_diff().to_string();
+        if let Some(OtherChange { file, old, new }) = other {
+            let (name, new) = (file.display().to_string(), new.as_deref().unwrap_or_default());
+            diff += &similar::TextDiff::from_lines(old.as_str(), new).unified_diff().header(&name, &name).to_string();
+        }
+        Self { diff: Some(diff), ..self }
     }
 
     fn print(&self, dry_run: bool) -> std::io::Result<()> {

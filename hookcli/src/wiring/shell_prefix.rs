@@ -20,6 +20,7 @@ const HEADER: &str = "#!/bin/sh\n# hookcli shell prefix, version 1. `hookcli ini
 const REPLACED: &str = "# replaced: ";
 
 #[derive(Debug, Clone, Copy, clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// Mask the output of Claude Code's failed commands too, by setting its shell prefix [default in user scope]
     #[arg(long, overrides_with = "no_wrap_shell")]
@@ -42,7 +43,7 @@ impl Args {
             return Ok(None);
         }
         if self.no_wrap_shell {
-            return unwrap(document).map(|_| None);
+            return unwrap(document).map(|()| None);
         }
         let digest = Sha256::digest(target.file.as_os_str().as_encoded_bytes());
         let path = context.dirs.config.join(format!("{FILE_NAME}{}", hex::encode(digest.get(..4).unwrap_or_default())));
@@ -81,11 +82,10 @@ fn usable(script: &Path, scope: SettingsScope) -> anyhow::Result<&str> {
     name.with_context(|| format!("Claude Code would cut {} at its ` -`; choose another --config-dir", script.display()))
 }
 
-/// Puts back the prefix that the user had, and returns the script that is no longer named.
-pub fn unwrap(document: &Document) -> anyhow::Result<Option<String>> {
-    let Some(ours) = document.variable(VARIABLE)?.filter(|prefix| is_ours(prefix)) else { return Ok(None) };
-    document.set_variable(VARIABLE, replaced_by(&ours).as_deref())?;
-    Ok(Some(ours))
+/// Puts back the prefix that the user had.
+pub fn unwrap(document: &Document) -> anyhow::Result<()> {
+    let Some(ours) = document.variable(VARIABLE)?.filter(|prefix| is_ours(prefix)) else { return Ok(()) };
+    document.set_variable(VARIABLE, replaced_by(&ours).as_deref())
 }
 
 /// The script that these settings name, if it is one of ours.

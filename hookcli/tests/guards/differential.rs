@@ -94,7 +94,7 @@ fn is_exact(command: &effects::Command) -> bool {
 fn absolute(cwd: &str, path: &str) -> PathBuf {
     Path::new(cwd).join(path).components().fold(PathBuf::new(), |mut whole, part| {
         if part == Component::ParentDir {
-            drop(whole.pop())
+            whole.pop();
         } else {
             whole.push(part)
         }

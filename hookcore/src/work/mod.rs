@@ -97,12 +97,6 @@ impl Work {
         Self { worker: Worker::until(deadline) }
     }
 
-    /// The innermost worktree or submodule that holds `path`.
-    pub fn root(&self, path: &Path) -> Known<Option<PathBuf>> {
-        let path = path.to_owned();
-        self.worker.ask(move |_| Ok(disk::root_of(&disk::resolved(&path)).map(Path::to_owned)))
-    }
-
     /// A folder is changed or untracked if a file in it is.
     pub fn status(&self, path: &Path) -> Known<Status> {
         let path = path.to_owned();

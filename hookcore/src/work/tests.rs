@@ -126,7 +126,7 @@ fn worktrees_and_submodules_answer_for_their_own_files() {
     project.write("lib/a.txt trees/topic/a.txt", "two\n");
     assert_eq!(project.uncommitted(), ["Changed lib/a.txt"]);
     assert_eq!(project.list("trees/topic", Include::default()), ["Changed trees/topic/a.txt"]);
-    assert_eq!(work().root(&project.root.join("lib/src/b.txt")), Ok(Some(project.root.join("lib"))));
+    assert_eq!(disk::root_of(&project.root.join("lib/src/b.txt")), Some(&*project.root.join("lib")));
     let blob = work().blob_of(&project.root.join("trees/topic/src/b.txt")).unwrap().unwrap();
     assert_eq!(blob.git_dir, project.root.join(".git"));
 }
@@ -147,7 +147,7 @@ fn what_is_rebuilt_is_left_out_unless_it_may_be_source() {
 fn without_git_or_a_commit_everything_is_work() {
     let project = Project::new();
     fs::remove_dir_all(project.root.join(".git")).unwrap();
-    assert_eq!(work().root(&project.root), Ok(None));
+    assert_eq!(disk::root_of(&project.root), None);
     assert_eq!(project.uncommitted(), ["Untracked .gitignore", "Untracked a.txt", "Untracked src/b.txt"]);
     project.git("init; add a.txt");
     assert_eq!(project.uncommitted(), ["Untracked .gitignore", "Changed a.txt", "Untracked src/b.txt"]);

@@ -37,7 +37,7 @@ impl Analysis<'_> {
         let positional: Vec<_> = ["git".to_owned()].into_iter().chain(rest.iter().skip(1).cloned()).collect();
         let step = Step { identity: format!("git alias {name}"), name, command, by_command: true };
         self.isolated(|this| {
-            this.follow(step, |this| drop(this.followed_shell("git", &code, &positional, &Stream::default())));
+            this.follow(step, |this| this.followed_shell("git", &code, &positional, &Stream::default()));
         });
     }
 

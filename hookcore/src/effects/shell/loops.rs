@@ -83,11 +83,6 @@ impl Analysis<'_> {
         output
     }
 
-    /// A loop of which nothing is known but its body.
-    pub(in crate::effects) fn unknown_loop(&mut self, body: impl FnMut(&mut Self) -> Stream) -> Stream {
-        self.in_loop(|this| this.any_number_of_times(body))
-    }
-
     fn any_number_of_times(&mut self, body: impl FnMut(&mut Self) -> Stream) -> Stream {
         let (output, start) = self.until_stable(self.scope.clone(), body);
         self.resume(Some(start));

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::format::{Stamp, mode_of};
-use super::objects::{copy_hashing, open_regular};
+use super::objects::{open_regular};
 use super::{Content, Entry, Name, PATIENCE, Reason, Snapshot, Snapshots, read_json};
 use crate::config::sha256_hex;
 use crate::store::{StoreError, Time};
@@ -72,12 +72,6 @@ impl Snapshots {
             entries: BTreeMap::new(),
             added: 0,
         })
-    }
-
-    /// Whether the bytes that this file has now are in the store.
-    pub(crate) fn holds(&self, path: &Path, deadline: Instant) -> bool {
-        let hashed = open_regular(path).and_then(|file| copy_hashing(file, io::sink(), Some(deadline)));
-        hashed.is_ok_and(|(hash, _)| self.objects.has(&hash))
     }
 
     /// Sets apart the files of `whole` that its call changed, so that they can be restored alone and are kept longer.

@@ -50,5 +50,4 @@ fn nothing_is_pruned_from_under_a_save() {
     let mut saving = store.begin(folder.path(), deadline).unwrap();
     saving.add(&path, &path.metadata().unwrap(), None, deadline).unwrap();
     assert!(store.prune_if_due(Time::now()).is_err());
-    assert!(store.holds(&path, deadline));
 }

@@ -86,7 +86,9 @@ impl Analysis<'_> {
         let (rule, stem) = self.rule_for(run, target);
         let outer = (!rule.assignments.is_empty()).then(|| run.makefile.variables.clone());
         self.spend(outer.as_ref().map_or(0, Variables::len) * STEP);
-        rule.assignments.iter().for_each(|line| drop(self.make_assignment(&mut run.makefile.variables, line, true)));
+        for line in &rule.assignments {
+            self.make_assignment(&mut run.makefile.variables, line, true);
+        }
         rule.prerequisites.iter().for_each(|prerequisite| self.named_target(run, prerequisite));
         if !rule.recipe.is_empty() && !self.is_up_to_date(run, target, &rule) {
             run.makefile.variables.set_automatic(target, &rule.prerequisites, &stem);
