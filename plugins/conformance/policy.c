@@ -103,6 +103,43 @@ static void put_file(INPUT(own_file_t) file) {
     put("|"), FILE_(command, &command) ? put_programs((INPUT(list_own_command_t)){&command, 1}) : put("-");
 }
 
+static void put_strings(policy_list_string_t texts) {
+    for (size_t i = 0; i < texts.len; i++) comma(i), put_string(texts.ptr[i]);
+}
+
+static void put_parsed(INPUT(own_command_t) command) {
+    string_t name;
+    policy_list_string_t texts;
+    INPUT(list_command_option_t) options;
+    INPUT(list_operand_t) operands;
+    COMMAND(usual_name, &name), put_string(name), put("|"), COMMAND(subcommand, &texts), put_strings(texts);
+    put("|"), COMMAND(options, &options);
+    for (size_t i = 0; i < options.len; i++) {
+        comma(i), put_string(options.ptr[i].name), put("=");
+        put_maybe(options.ptr[i].value.is_some, &options.ptr[i].value.val.text);
+    }
+    put("|"), COMMAND(operands, &operands);
+    for (size_t i = 0; i < operands.len; i++) comma(i), put_word(operands.ptr[i].word);
+    put("|"), COMMAND(reached_by, &texts), put_strings(texts);
+    put("|"), put_bool(INPUT(method_command_presumed)(INPUT(borrow_command)(command)));
+}
+
+static void put_discards(INPUT(own_command_t) command) {
+    INPUT(loss_t) loss;
+    COMMAND(discards, &loss) ? put_strings(loss.files) : put("-");
+}
+
+static void put_statement(INPUT(own_statement_t) statement) {
+    string_t text;
+    INPUT(method_statement_verb)(INPUT(borrow_statement)(statement), &text), put_string(text), put(":");
+    put_maybe(INPUT(method_statement_target)(INPUT(borrow_statement)(statement), &text), &text);
+}
+
+static void put_status(INPUT(own_file_t) file) {
+    static const char *const statuses[] = {"missing:", "clean:", "changed:", "untracked:", "ignored:", "unknown:"};
+    put(statuses[FILE_(status)]), put_bool(FILE_(saved));
+}
+
 static void put_event(void) {
     string_t text;
     EVENT(name, &text), put_string(text), put("|"), EVENT(agent, &text), put_string(text), put("|");
@@ -287,11 +324,21 @@ static bool observe(void) {
     if (IS("read") || IS("read-part") || IS("write") || IS("remove") || IS("stat") || IS("list") || IS("uncaught"))
         return use_files();
 
-    if (IS("commands") || IS("option") || IS("flag") || IS("operands")) {
+    if (IS("commands") || IS("option") || IS("flag") || IS("operands") || IS("parsed") || IS("discards")) {
         INPUT(list_own_command_t) commands;
         EVENT(commands, &commands);
+        if (IS("parsed")) return put_parsed(commands.ptr[commands.len - 1]), true;
+        if (IS("discards")) return put_discards(commands.ptr[commands.len - 1]), true;
         if (!IS("commands")) return put_options(commands.ptr[commands.len - 1]), true;
         for (size_t i = 0; i < commands.len; i++) put(i ? "\n" : ""), put_command(commands.ptr[i]);
+    } else if (IS("sql")) {
+        INPUT(list_own_statement_t) statements;
+        EVENT(sql, &statements);
+        for (size_t i = 0; i < statements.len; i++) comma(i), put_statement(statements.ptr[i]);
+    } else if (IS("status")) {
+        INPUT(list_own_file_t) files;
+        EVENT(files, &files);
+        for (size_t i = 0; i < files.len; i++) comma(i), put_status(files.ptr[i]);
     } else if (IS("files")) {
         INPUT(list_own_file_t) files;
         EVENT(files, &files);

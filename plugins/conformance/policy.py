@@ -101,6 +101,18 @@ def observe(event: Event, probe: dict[str, Any]) -> object:
         case ["option", *names]:
             option = event.commands[-1].option(*names)
             return option and ("unknown" if option.is_unknown else f"is {option}")
+        case ["parsed"]:
+            command, parsed = event.commands[-1], event.commands[-1].parsed
+            options = listed(f"{option.name}={shown(option.value)}" for option in parsed.options)
+            words = listed(parsed.subcommand), options, listed(operand.word for operand in parsed.operands)
+            return row(command.usual_name, *words, listed(command.reached_by), command.presumed)
+        case ["sql"]:
+            return listed(f"{statement.verb}:{shown(statement.target)}" for statement in event.sql)
+        case ["discards"]:
+            loss = event.commands[-1].discards
+            return loss and listed(loss.files)
+        case ["status"]:
+            return listed(f"{file.status}:{shown(file.saved)}" for file in event.files)
         case ["flag", *names]:
             return event.commands[-1].has_flag(*names)
         case ["operands", *valued]:

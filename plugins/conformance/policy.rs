@@ -91,6 +91,18 @@ fn observe(event: &Event, probe: &Probe, args: &[&str]) -> Result<String> {
             OptionValue::Known(value) => format!("is {value}"),
             OptionValue::Unknown(_) => "unknown".into(),
         },
+        ("parsed", []) => {
+            let (command, parsed) = (last()?, last()?.parsed());
+            let options = listed(parsed.options.iter().map(|it| format!("{}={}", it.name, shown(it.value.as_ref()))));
+            let operands = listed(parsed.operands.iter().map(|operand| word(&operand.word)));
+            let (name, way) = (command.usual_name(), command.reached_by().join(","));
+            format!("{name}|{}|{options}|{operands}|{way}|{}", parsed.subcommand.join(","), command.presumed())
+        }
+        ("sql", []) => listed(event.sql().iter().map(|it| format!("{}:{}", it.verb(), shown(it.target())))),
+        ("discards", []) => shown(last()?.discards().map(|loss| loss.files.join(","))),
+        ("status", []) => {
+            listed(event.files().iter().map(|file| format!("{:?}:{}", file.status(), file.saved()).to_lowercase()))
+        }
         ("flag", names) => last()?.has_flag(names).to_string(),
         ("operands", valued) => listed(last()?.operands(valued).into_iter().map(word)),
         ("print", [text]) => nothing(runtime::log(text)),

@@ -95,6 +95,18 @@ function observe(event: Event, { op, args, cwd, stdin, lock, sign, timeout }: Pr
       const option = event.commands.at(-1)?.optionWord(...args);
       return option && (option.certainty === "unknown" ? "unknown" : `is ${option.text}`);
     }
+    case "parsed": {
+      const { usualName, parsed, reachedBy, presumed } = event.commands.at(-1) as Command;
+      const options = parsed.options.map(({ name, value }) => `${name}=${shown(value?.text)}`);
+      const operands = parsed.operands.map((operand) => word(operand.word));
+      return row(usualName, parsed.subcommand, options, operands, reachedBy, presumed);
+    }
+    case "sql":
+      return event.sql.map(({ verb, target }) => `${verb}:${shown(target)}`);
+    case "discards":
+      return event.commands.at(-1)?.discards?.files;
+    case "status":
+      return event.files.map(({ status, saved }) => `${status}:${saved}`);
     case "flag":
       return event.commands.at(-1)?.hasFlag(...args);
     case "operands":

@@ -25,15 +25,20 @@ fn log(bytes: usize) -> String {
         if text.len() >= bytes {
             break;
         }
-        let detail = if line % 100 == 0 { secret(line / 100 % SECRETS) } else { format!("{:016x}", line * 2_654_435_761) };
-        text += &format!("2026-01-05T10:{:02}:07Z INFO GET https://shop.example.com/orders/{line} 200 trace={detail}\n", line % 60);
+        let detail =
+            if line % 100 == 0 { secret(line / 100 % SECRETS) } else { format!("{:016x}", line * 2_654_435_761) };
+        text += &format!(
+            "2026-01-05T10:{:02}:07Z INFO GET https://shop.example.com/orders/{line} 200 trace={detail}\n",
+            line % 60
+        );
     }
     text
 }
 
 pub fn outputs() -> anyhow::Result<()> {
     let scratch = Scratch::new()?;
-    let variables: String = (0..SECRETS).map(|number| format!("SERVICE_{number}_TOKEN='{}'\n", secret(number))).collect();
+    let variables: String =
+        (0..SECRETS).map(|number| format!("SERVICE_{number}_TOKEN='{}'\n", secret(number))).collect();
     scratch.write("project/.env", &variables)?;
     let host = Host::builder().default_policies().home_dir(scratch.home.path()).build()?;
     for bytes in [1_000, 1_000_000, 5_000_000, 10_000_000, 20_000_000] {

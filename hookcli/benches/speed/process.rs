@@ -53,8 +53,7 @@ impl Row {
         child.stdin.take().context("no pipe")?.write_all(self.event.as_bytes()).ok();
         let output = child.wait_with_output()?;
         let elapsed = start.elapsed();
-        let as_expected =
-            output.status.code() == Some(self.exit_code) && self.prints != output.stdout.is_empty();
+        let as_expected = output.status.code() == Some(self.exit_code) && self.prints != output.stdout.is_empty();
         ensure!(as_expected, "{}: {output:?}", self.name);
         Ok(elapsed)
     }
@@ -87,7 +86,11 @@ pub fn ordinary_calls() -> anyhow::Result<()> {
     let mut rows = [
         Row::baseline(&fresh),
         Row::hook("run, no objection", &fresh, &fresh.bash(ORDINARY_COMMAND)),
-        Row { exit_code: 2, prints: true, ..Row::hook("run, denied", &fresh, &fresh.bash("git push --force origin main")) },
+        Row {
+            exit_code: 2,
+            prints: true,
+            ..Row::hook("run, denied", &fresh, &fresh.bash("git push --force origin main"))
+        },
         Row::hook("run, 100,000 audit records stored", &long_used, &long_used.bash(ORDINARY_COMMAND)),
         Row::hook("an event that nothing subscribes to", &fresh, &unsubscribed),
         Row::script(&fresh),

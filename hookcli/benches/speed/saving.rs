@@ -35,7 +35,8 @@ fn repository(files: usize) -> anyhow::Result<Scratch> {
     (0..files).try_for_each(|file| write(file, "committed"))?;
     // Git reads a file again and again for as long as it is no older than the index.
     std::thread::sleep(std::time::Duration::from_secs(1));
-    let commit = "git init -q && git add -A && git -c user.name=dev -c user.email=dev@example.com -c gc.auto=0 commit -qm all";
+    let commit =
+        "git init -q && git add -A && git -c user.name=dev -c user.email=dev@example.com -c gc.auto=0 commit -qm all";
     let mut shell = scratch.command("/bin/sh");
     ensure!(shell.env("PATH", std::env::var_os("PATH").unwrap_or_default()).args(["-c", commit]).status()?.success());
     (0..files).step_by(files / CHANGED).try_for_each(|file| write(file, "changed"))?;

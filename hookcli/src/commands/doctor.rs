@@ -48,7 +48,10 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         for guard in &guards {
             print_guard(guard)?;
             if let Some(sandbox) = sandboxes.iter().find(|sandbox| sandbox.agent == guard.agent) {
-                say!("  sandbox: {}", if sandbox.on { "on" } else { "not set up; `hookcli init --sandbox` does that" })?;
+                say!(
+                    "  sandbox: {}",
+                    if sandbox.on { "on" } else { "not set up; `hookcli init --sandbox` does that" }
+                )?;
             }
         }
         findings.iter().try_for_each(print_finding)?;

@@ -48,15 +48,16 @@ pub fn run(flags: Args, context: &Context) -> anyhow::Result<ExitCode> {
         context.host_builder().build().context("nothing was changed, since every tool call would be blocked")?;
     }
 
-    let install = |target| {
-        install(target, &launcher, &flags, context).unwrap_or_else(|error| FileReport::failed(target, &error))
-    };
+    let install =
+        |target| install(target, &launcher, &flags, context).unwrap_or_else(|error| FileReport::failed(target, &error));
     let files: Vec<_> = targets.iter().map(install).collect();
     if files.iter().all(|file| file.change == Change::Failed) {
         notes.clear();
     } else {
         notes.extend(caution);
-        let could_be_on = |target: &Target| sandbox::is_supported(target.agent) && matches!(sandbox::drift(target, context), Ok(None));
+        let could_be_on = |target: &Target| {
+            sandbox::is_supported(target.agent) && matches!(sandbox::drift(target, context), Ok(None))
+        };
         if !flags.sandbox && !flags.no_sandbox && targets.iter().any(could_be_on) {
             notes.push("To box in what no hook can read, such as a Python script: hookcli init --sandbox".into());
         }
@@ -120,7 +121,13 @@ fn install(target: &Target, launcher: &Launcher, flags: &Args, context: &Context
     Ok(report)
 }
 
-fn write(target: &Target, old: Option<String>, new: &str, was_installed: bool, context: &Context) -> anyhow::Result<()> {
+fn write(
+    target: &Target,
+    old: Option<String>,
+    new: &str,
+    was_installed: bool,
+    context: &Context,
+) -> anyhow::Result<()> {
     let path = &target.file;
     let original = match old {
         _ if was_installed => edits::original(&context.dirs.data, path),

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use hookcore::effects::Workspace;
 
+const AGENT_FOLDERS: [&str; 5] = [".claude", ".codex", ".cursor", ".gemini", ".vscode"];
+
 /// By default there is no project to be wary of.
 #[derive(Default)]
 pub struct Environment {
@@ -41,7 +43,11 @@ impl Environment {
         self.places.iter().any(|place| {
             // A repository somewhere above the home in which the agent works is not its project.
             let is_far_above = place.cwd().starts_with(&real) && real != place.project();
-            home.is_relative() || (real.starts_with(place.project()) && !is_far_above)
+            // A plain folder that the agent was started in has no settings with which to set a variable.
+            let holds = |name: &str| place.project().join(name).exists();
+            let has_settings = real != place.project() && AGENT_FOLDERS.into_iter().any(holds);
+            home.is_relative()
+                || (real.starts_with(place.project()) && !is_far_above && (holds(".git") || has_settings))
         })
     }
 
@@ -77,5 +83,8 @@ mod tests {
         assert_eq!(home(false, &elsewhere).as_ref(), Some(&elsewhere));
         assert_eq!(home(true, &elsewhere).as_ref(), Some(&account));
         assert_eq!(environment.home(true, Some(project.clone()), || None), None);
+
+        let plain = Environment::around([elsewhere.clone()]);
+        assert_eq!(plain.home(false, Some(elsewhere.clone()), || Some(account.clone())), Some(elsewhere));
     }
 }

@@ -41,7 +41,8 @@ fn init(target: &Target) -> String {
 fn check_sandbox(target: &Target, context: &Context, findings: &mut Vec<Finding>) -> bool {
     const SWITCHES: [&str; 4] = ["sandbox.enabled", "security.toolSandboxing", "default_permissions", "sandbox_mode"];
     let again = format!("Run `{} --sandbox`, or the same with --no-sandbox.", init(target));
-    let mut report = |message: String, fix: &str| findings.push(Finding::problem(Rule::Sandbox, message, fix).of(target.agent));
+    let mut report =
+        |message: String, fix: &str| findings.push(Finding::problem(Rule::Sandbox, message, fix).of(target.agent));
     let drifted = match sandbox::drift(target, context) {
         Ok(Some(drifted)) => drifted,
         Ok(None) => return false,
@@ -55,7 +56,10 @@ fn check_sandbox(target: &Target, context: &Context, findings: &mut Vec<Finding>
     }
     let missing = sandbox::missing_programs(target.agent).join(" and ");
     if !missing.is_empty() {
-        report(format!("its sandbox needs {missing}, so no command runs."), "Install the packages `bubblewrap` and `socat`.");
+        report(
+            format!("its sandbox needs {missing}, so no command runs."),
+            "Install the packages `bubblewrap` and `socat`.",
+        );
     }
     !drifted.iter().any(|key| SWITCHES.contains(&key.as_str()))
 }

@@ -99,15 +99,16 @@ enum Reach {
 fn switch(agent: Agent, file: &File) -> Option<(Switch, Reach)> {
     let is_settings = file.path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("settings"));
     let managed = file.scope == Some(SettingsScope::Managed);
-    let (place, reach) = agent.quirks().switches.iter().filter(|switch| switch.is_set(&file.json)).find_map(|switch| {
-        let reach = match switch.reach {
-            quirks::Reach::All => Reach::All,
-            quirks::Reach::ByAdministrator if !managed => return None,
-            quirks::Reach::ByFile if !is_settings => Reach::ThisFile,
-            quirks::Reach::ByAdministrator | quirks::Reach::ByFile => Reach::Unmanaged,
-        };
-        Some((switch.place, reach))
-    })?;
+    let (place, reach) =
+        agent.quirks().switches.iter().filter(|switch| switch.is_set(&file.json)).find_map(|switch| {
+            let reach = match switch.reach {
+                quirks::Reach::All => Reach::All,
+                quirks::Reach::ByAdministrator if !managed => return None,
+                quirks::Reach::ByFile if !is_settings => Reach::ThisFile,
+                quirks::Reach::ByAdministrator | quirks::Reach::ByFile => Reach::Unmanaged,
+            };
+            Some((switch.place, reach))
+        })?;
     Some((Switch { file: file.path.clone(), place: place.into() }, reach))
 }
 

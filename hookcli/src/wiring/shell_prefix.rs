@@ -38,7 +38,13 @@ pub struct Script {
 
 impl Args {
     /// Edits `document` as the flags ask.
-    pub fn apply(self, document: &Document, target: &Target, launcher: &Launcher, context: &Context) -> anyhow::Result<Option<Script>> {
+    pub fn apply(
+        self,
+        document: &Document,
+        target: &Target,
+        launcher: &Launcher,
+        context: &Context,
+    ) -> anyhow::Result<Option<Script>> {
         if target.agent != Agent::CLAUDE {
             return Ok(None);
         }
@@ -62,9 +68,14 @@ impl Args {
             theirs => theirs,
         };
         // Ours would also override one from the environment, or from settings that rank lower.
-        let lower = [SettingsScope::Project, SettingsScope::User].into_iter().filter(|_| target.scope == SettingsScope::Local);
-        let mut inherited = lower.filter_map(|scope| variable_in(&Agent::CLAUDE.settings_file(scope, &places)?)).chain(std::env::var(VARIABLE));
-        let theirs = replaced.clone().or_else(|| inherited.find_map(|prefix| if is_ours(&prefix) { replaced_by(&prefix) } else { Some(prefix) }));
+        let lower =
+            [SettingsScope::Project, SettingsScope::User].into_iter().filter(|_| target.scope == SettingsScope::Local);
+        let mut inherited = lower
+            .filter_map(|scope| variable_in(&Agent::CLAUDE.settings_file(scope, &places)?))
+            .chain(std::env::var(VARIABLE));
+        let theirs = replaced.clone().or_else(|| {
+            inherited.find_map(|prefix| if is_ours(&prefix) { replaced_by(&prefix) } else { Some(prefix) })
+        });
         let text = script(launcher, replaced.as_deref(), theirs.as_deref().filter(|prefix| !prefix.is_empty()))?;
         document.set_variable(VARIABLE, Some(name))?;
         Ok(Some(Script { path, text }))
@@ -135,7 +146,8 @@ fn as_claude_runs(prefix: &str) -> anyhow::Result<String> {
 }
 
 impl Script {
-    pub const NOTE: &str = "Its shell prefix now masks secrets in the output of failed commands too; --no-wrap-shell undoes that.";
+    pub const NOTE: &str =
+        "Its shell prefix now masks secrets in the output of failed commands too; --no-wrap-shell undoes that.";
 
     pub fn write(&self) -> anyhow::Result<()> {
         let write = || {

@@ -119,7 +119,7 @@ fn the_file_is_replaced_in_one_step_behind_its_link_and_keeps_its_permissions() 
 
     assert_eq!(std::io::read_to_string(reader).unwrap(), "{\"model\": \"opus\"}\n", "it was written in place");
     assert!(CLAUDE.file(&home).is_symlink());
-    assert_eq!(keys(&read_json(&real)), ["model", "hooks"]);
+    assert_eq!(keys(&read_json(&real)), ["model", "hooks", "env"]);
     assert_eq!(real.metadata().unwrap().mode() & 0o777, 0o600);
     assert_eq!(fs::read_dir(real.parent().unwrap()).unwrap().count(), 1);
 }

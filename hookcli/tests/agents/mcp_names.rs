@@ -30,7 +30,11 @@ fn cases() -> Vec<(String, Dialect, String, bool)> {
         ("mcp__*", Copilot, "ask_user", false),
     ];
     let cut = (format!("mcp__db__{LONG}"), VsCode, format!("mcp_db_{LONG}")[..64].into(), true);
-    cases.into_iter().map(|(rule, dialect, name, want)| (rule.into(), dialect, name.into(), want)).chain([cut]).collect()
+    cases
+        .into_iter()
+        .map(|(rule, dialect, name, want)| (rule.into(), dialect, name.into(), want))
+        .chain([cut])
+        .collect()
 }
 
 #[track_caller]
@@ -51,7 +55,12 @@ fn handler(matcher: &str) -> String {
 #[test]
 fn a_rule_finds_the_tool() {
     for (tool, dialect, name, want) in cases() {
-        assert_stops(&format!("[[policy.rules.settings.rules]]\nid = 'money'\ntool = '{tool}'\ndeny = 'No.'"), dialect, &name, want);
+        assert_stops(
+            &format!("[[policy.rules.settings.rules]]\nid = 'money'\ntool = '{tool}'\ndeny = 'No.'"),
+            dialect,
+            &name,
+            want,
+        );
     }
 }
 
@@ -68,7 +77,9 @@ fn a_matcher_finds_the_tool() {
         assert_stops(&handler(&tool.replace('*', ".*")), dialect, &name, want);
     }
     let either = handler("^mcp__(stripe|paypal)__");
-    for (dialect, name, want) in [(VsCode, "mcp_paypal_pay", true), (Cursor, "MCP:pay", true), (Copilot, "a-pay", false)] {
+    for (dialect, name, want) in
+        [(VsCode, "mcp_paypal_pay", true), (Cursor, "MCP:pay", true), (Copilot, "a-pay", false)]
+    {
         assert_stops(&either, dialect, name, want);
     }
 }
@@ -77,6 +88,8 @@ fn a_matcher_finds_the_tool() {
 fn an_allow_does_not_rest_on_a_doubtful_name() {
     let home = Home::new();
     home.config("[[policy.rules.settings.rules]]\nid = 'docs'\ntool = 'mcp__docs__*'\nallow = true");
-    let verdict = |dialect: Dialect, name| run_as(&home, dialect.agent(), &dialect.payload(&home.project, name, json!({}))).verdict();
+    let verdict = |dialect: Dialect, name| {
+        run_as(&home, dialect.agent(), &dialect.payload(&home.project, name, json!({}))).verdict()
+    };
     assert_eq!([verdict(Claude, "mcp__docs__search"), verdict(Copilot, "docs-admin-delete")], ["allow", "none"]);
 }

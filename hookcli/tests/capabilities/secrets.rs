@@ -73,7 +73,7 @@ fn an_echoed_secret_reaches_no_policy_log_or_error() {
     let calls =
         ["echo", "broken"].map(|path| bearing("TOKEN", format!("{}/{path}?key={{{{secret:TOKEN}}}}", echo.url)));
     let answers = probe.calls(json!(calls));
-    assert_eq!(answers[0]["body"], "/echo?key=[secret] Bearer [secret] [secret]= [secret]");
+    assert_eq!(answers[0]["body"], "/echo?key=[secret] Bearer [secret] [secret] [secret]");
     assert_error(&answers[1], "Other", "a bad redirect");
     let ran = probe.on_a_gate(json!(calls));
     assert!(!format!("{answers:?} {ran:?}").contains(PART), "{answers:?} {ran:?}");

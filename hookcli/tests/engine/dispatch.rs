@@ -100,7 +100,8 @@ fn a_prompt_hook_is_one_model_call() {
 fn a_gateways_token_is_sent_as_claude_code_sends_it() {
     let home = with_hook(json!({"type": "prompt", "prompt": "Judge $ARGUMENTS"}));
     let model = scripted(vec![says(r#"{"ok": false, "reason": "Too nosy."}"#)]);
-    let env = json!({"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_AUTH_TOKEN": "for-the-gateway", "ANTHROPIC_API_KEY": "k"});
+    let env =
+        json!({"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_AUTH_TOKEN": "for-the-gateway", "ANTHROPIC_API_KEY": "k"});
     home.write(home.home.join(".claude/settings.json"), json!({"env": env}).to_string());
     assert_eq!(dispatch(&home, &[]).verdict(), "deny");
     let request = model.seen().remove(0);

@@ -178,5 +178,6 @@ fn a_hook_with_another_data_folder_is_warned_about() {
     let home = Home::new();
     let data = home.home.join("elsewhere");
     assert_eq!(home.hookcli(&["init", "--agent", "claude", "--data-dir", data.to_str().unwrap()]).code, 0);
-    assert!(examine(&home, &[])["findings"].to_string().contains("Pass --data-dir"));
+    assert!(!examine(&home, &[])["findings"].to_string().contains("data folder"));
+    assert!(examine(&home, &["--data-dir", "another"])["findings"].to_string().contains("Pass --data-dir"));
 }

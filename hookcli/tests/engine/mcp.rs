@@ -36,7 +36,9 @@ fn streaming(endpoint: &'static str, result: Value) -> (String, mpsc::Receiver<S
     std::thread::spawn(move || {
         let mut stream = server.recv().unwrap().into_writer();
         let mut send = |text: String| stream.write_all(text.as_bytes()).and_then(|()| stream.flush()).unwrap();
-        send(format!("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\nevent: endpoint\r\ndata: {endpoint}\r\n\r\n"));
+        send(format!(
+            "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\nevent: endpoint\r\ndata: {endpoint}\r\n\r\n"
+        ));
         for mut request in server.incoming_requests() {
             let token = request.headers().iter().find(|header| header.field.equiv("authorization"));
             sender.send(format!("{} {}", request.url(), token.unwrap().value)).ok();

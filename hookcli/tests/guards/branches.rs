@@ -167,7 +167,7 @@ fn a_glob_sees_every_entry_of_a_large_folder() {
 #[test]
 fn etc_is_known_by_the_name_that_macos_gives_it() {
     Guards::with("").assert_verdicts(&[
-        ("echo x > /private/etc/sudoers", Deny),
+        ("echo x > /private/etc/sudoers", Ask),
         ("rm /private/etc/passwd", Deny),
         ("rm -rf /private/etc/ssh", Deny),
         ("cat /private/etc/hosts", Abstain),

@@ -7,7 +7,10 @@ use crate::Guards;
 
 #[test]
 fn every_labelled_case_is_judged_as_labelled() {
-    let guards = Guards::with("");
+    // The cases measure what is recognised, and this project has no work to lose.
+    let rules = ["reset-hard", "clean", "discard", "stash-drop", "branch-delete", "worktree-remove", "push-delete"];
+    let pinned = rules.map(|rule| format!("'git.{rule}' = 'ask'\n")).concat();
+    let guards = Guards::with(&format!("[policy.shell-guard.settings.rules]\n{pinned}"));
     let corpus = [
         include_str!("../../../hookcore/tests/corpus/guard.jsonl"),
         include_str!("../../../hookcore/tests/corpus/variations.jsonl"),

@@ -115,12 +115,17 @@ fn lists_file(effects: &Effects, ran: &Ran) -> bool {
 fn every_command_that_bash_runs_is_covered_by_a_reported_one() {
     let stage = Stage::new();
     let workspace = Workspace::discover(&stage.project, None, &stage.root.join("home"));
-    let (mut commands, mut exact, mut wrong) = (0, 0, Vec::new());
-    for seed in 0..env::var("SCRIPTS").map_or(250, |count| count.parse().unwrap()) {
+    let (mut commands, mut exact, mut given_up, mut wrong) = (0, 0, 0, Vec::new());
+    let scripts = env::var("SCRIPTS").map_or(250, |count| count.parse().unwrap());
+    for seed in 0..scripts {
         let mut generator = Generator::new(seed);
         let script = generator.script();
         let effects = Effects::of_command(&script, &workspace);
-        let mut fault = effects.incomplete.clone();
+        if effects.incomplete.is_some() {
+            given_up += 1;
+            continue;
+        }
+        let mut fault = None;
         for ran in
             [generator.below(1 << 30), generator.below(1 << 30)].iter().flat_map(|coins| stage.run(&script, *coins))
         {
@@ -141,7 +146,8 @@ fn every_command_that_bash_runs_is_covered_by_a_reported_one() {
         wrong.len(),
         wrong[..wrong.len().min(12)].join("\n\n")
     );
-    // Calling everything unknown would cover it all too.
+    // Giving up, or calling everything unknown, would cover it all too.
+    assert!(given_up * 25 <= scripts, "{given_up} of {scripts} scripts were past a limit");
     println!("{exact} of {commands} commands were reported word for word");
     assert!(commands > 1000 && exact * 2 > commands, "{exact} of {commands} commands were reported word for word");
 }

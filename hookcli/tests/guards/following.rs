@@ -198,10 +198,10 @@ const MAKEFILE: &str = "\
 BUILD := out
 DB ?= app_test
 HOME_DIR = $(HOME)
-include more.mk
 
 .PHONY: all clean fresh
 all: app
+include more.mk
 app: main.c ; $(CC) -o $@ $<
 
 clean:

@@ -10,11 +10,13 @@ mod effects;
 mod following;
 mod generator;
 mod grammar;
+mod kinds;
 mod live;
 mod other_tools;
 mod own_hook;
 mod rules;
 mod settings;
+mod stakes;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -4,9 +4,12 @@
 mod faults;
 mod reports;
 mod run;
+mod scopes;
 #[path = "../support/mod.rs"]
 mod support;
 mod trust;
+#[cfg(unix)]
+mod vanishing;
 
 /// A built-in, as a file. Under another name it is a stranger's policy like any other.
 const GUARD: &[u8] = include_bytes!("../../../hookcore/assets/policies/shell-guard.wasm");

@@ -118,14 +118,14 @@ fn the_user_cannot_turn_off_what_is_managed() {
 #[test]
 fn pinned_folders_win_over_the_environment() {
     let home = Home::new();
-    home.write("planted/hookcli/config.toml", "[policy.shell-guard]\nmode = 'off'\n");
-    let verdict = |args: &[&str]| {
+    let verdict = |folder: &str, args: &[&str]| {
+        home.write(format!("{folder}/hookcli/config.toml"), "[policy.shell-guard]\nmode = 'off'\n");
         let mut command = home.command(args);
-        command.env("XDG_CONFIG_HOME", home.project.join("planted"));
+        command.env("XDG_CONFIG_HOME", home.project.join(folder));
         finish(command, home.bash(FORCE_PUSH).to_string().as_bytes()).verdict()
     };
-    assert_eq!(verdict(&["run"]), "none");
-    assert_eq!(verdict(&["run", "--home-dir", home.home.to_str().unwrap()]), "deny");
+    assert_eq!([verdict("../moved", &["run"]), verdict("planted", &["run"])], ["none", "deny"]);
+    assert_eq!(verdict("../moved", &["run", "--home-dir", home.home.to_str().unwrap()]), "deny");
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn a_config_that_links_elsewhere_neither_hangs_nor_leaks() {
     for target in [secret.as_path(), "/dev/zero".as_ref()] {
         std::os::unix::fs::symlink(target, home.project.join(CONFIG)).unwrap();
         let ran = home.run(&home.bash("ls"));
-        assert_eq!(ran.code, 2);
+        assert!(ran.code == 0 && notice(&ran).contains("Nothing in that file is in force"), "{ran:?}");
         assert!(!ran.stdout.contains("hunter2"), "{ran:?}");
         std::fs::remove_file(home.project.join(CONFIG)).unwrap();
     }

@@ -18,10 +18,18 @@ fn output_is_replaced_in_each_dialect() {
     let input = json!({"command": "cat app.log"});
     let gemini = |response| json!({"hook_event_name": "AfterTool", "tool_name": "run_shell_command", "tool_input": input, "tool_response": response});
     let cases = [
-        ("codex", json!({"hook_event_name": "PostToolUse", "turn_id": "t", "tool_name": "Bash", "tool_input": input, "tool_response": PASSWORD}), "/reason"),
+        (
+            "codex",
+            json!({"hook_event_name": "PostToolUse", "turn_id": "t", "tool_name": "Bash", "tool_input": input, "tool_response": PASSWORD}),
+            "/reason",
+        ),
         ("gemini", gemini(json!({"llmContent": PASSWORD})), "/reason"),
         ("gemini", gemini(json!({"llmContent": PASSWORD, "error": {"message": PASSWORD}})), "/reason"),
-        ("copilot", json!({"toolName": "bash", "toolArgs": input, "toolResult": {"textResultForLlm": PASSWORD}}), "/modifiedResult/textResultForLlm"),
+        (
+            "copilot",
+            json!({"toolName": "bash", "toolArgs": input, "toolResult": {"textResultForLlm": PASSWORD}}),
+            "/modifiedResult/textResultForLlm",
+        ),
         (
             "cursor",
             json!({"hook_event_name": "postToolUse", "tool_name": "MCP:logs", "tool_input": {}, "tool_output": json!({"content": [{"type": "text", "text": PASSWORD}]}).to_string()}),

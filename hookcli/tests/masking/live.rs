@@ -54,7 +54,11 @@ fn claude_code_hears_no_value() {
     assert_told(&report, 1, &["API_TOKEN=[hidden: API_TOKEN]"]);
     assert_told(&report, 3, &["Exit code 3"]);
     assert_told(&report, 6, &["destroy the real value"]);
-    assert_eq!(report["files_changed"]["app.log"], format!("development login {PASSWORD}\nretries = 2\n"), "{report:#}");
+    assert_eq!(
+        report["files_changed"]["app.log"],
+        format!("development login {PASSWORD}\nretries = 2\n"),
+        "{report:#}"
+    );
 }
 
 #[test]
@@ -68,7 +72,8 @@ fn claude_code_hears_no_value_from_what_succeeds_without_the_wrapper() {
 }
 
 fn works_as_usual(settings: Value) {
-    let other_hook = r#"echo '{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"the other hook"}}'"#;
+    let other_hook =
+        r#"echo '{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"the other hook"}}'"#;
     let mut settings = settings;
     settings["hooks"] = json!({"PostToolUse": [{"hooks": [{"type": "command", "command": other_hook}]}]});
     let turns = json!([
@@ -127,5 +132,10 @@ fn gemini_cli_hears_no_value() {
 #[ignore = "needs Copilot CLI from npm"]
 fn copilot_cli_hears_no_value() {
     let shell = |command: &str| json!({"tool": "bash", "input": {"command": command, "description": "A step"}});
-    hears_no_value("copilot", "--allow-all-tools", shell, json!({"tool": "view", "input": {"path": "{{PROJECT}}/app.log"}}));
+    hears_no_value(
+        "copilot",
+        "--allow-all-tools",
+        shell,
+        json!({"tool": "view", "input": {"path": "{{PROJECT}}/app.log"}}),
+    );
 }

@@ -6,6 +6,7 @@ mod agents;
 mod live;
 mod output;
 mod policies;
+mod sandbox;
 #[path = "../support/mod.rs"]
 mod support;
 mod wrapper;

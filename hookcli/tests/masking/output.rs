@@ -15,7 +15,8 @@ fn a_value_is_hidden_in_any_tools_output_and_the_shape_is_kept() {
             ("mcp__db__logs", json!([{"type": "text", "text": text}])),
         ]
     };
-    let cases = responses(&format!("development {PASSWORD}")).into_iter().zip(responses(&format!("development {MARKER}")));
+    let cases =
+        responses(&format!("development {PASSWORD}")).into_iter().zip(responses(&format!("development {MARKER}")));
     for ((tool, response), (_, want)) in cases {
         assert_eq!(replaced(&home.run(&after(&home, tool, json!({}), response))), want);
     }
@@ -40,7 +41,10 @@ fn the_hooks_own_environment_is_masked() {
 #[test]
 fn a_stores_output_is_hidden_unless_it_is_passed_on() {
     let home = project();
-    assert_eq!(replaced(&home.run(&after_bash(&home, "pass show db", "plain words")))["stdout"], "[hidden: output of pass show]");
+    assert_eq!(
+        replaced(&home.run(&after_bash(&home, "pass show db", "plain words")))["stdout"],
+        "[hidden: output of pass show]"
+    );
     assert_eq!(home.run(&after_bash(&home, "TOKEN=$(pass show db) make deploy", "deployed")).stdout, "");
 }
 
@@ -58,7 +62,8 @@ fn the_model_is_told_once_and_the_log_names_what_was_hidden() {
 #[test]
 fn the_user_is_told_of_a_leak_that_no_hook_could_stop() {
     let home = project();
-    let fields = json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "error": format!("Exit code 1\n{PASSWORD}")});
+    let fields =
+        json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "error": format!("Exit code 1\n{PASSWORD}")});
     let reply = home.run(&home.event("PostToolUseFailure", fields)).json();
     let notice = reply["systemMessage"].as_str().unwrap();
     assert!(notice.contains("saw DB_PASSWORD") && !notice.contains(PASSWORD), "{notice}");

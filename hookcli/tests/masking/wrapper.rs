@@ -57,7 +57,10 @@ fn next_line(stdout: &mut BufReader<ChildStdout>) -> String {
 fn a_failing_command_is_masked_and_keeps_its_exit_code() {
     let home = wrapped();
     let ran = finish(bash_tool(&home, "cat app.log; cat app.log >&2; printf 'no newline'; exit 7"), b"");
-    assert_eq!((ran.code, ran.stdout, ran.stderr), (7, format!("login {MARKER}\nno newline"), format!("login {MARKER}\n")));
+    assert_eq!(
+        (ran.code, ran.stdout, ran.stderr),
+        (7, format!("login {MARKER}\nno newline"), format!("login {MARKER}\n"))
+    );
 }
 
 #[test]
@@ -74,14 +77,19 @@ fn a_stores_output_is_hidden_and_its_errors_are_not() {
     let pass = home.write("pass", "#!/bin/sh\necho plain words; echo locked >&2; exit 1");
     std::fs::set_permissions(pass, PermissionsExt::from_mode(0o755)).unwrap();
     let ran = finish(bash_tool(&home, "PATH=.:$PATH pass show 'a b'"), b"");
-    assert_eq!((ran.code, ran.stdout.as_str(), ran.stderr.as_str()), (1, "[hidden: output of pass show]\n", "locked\n"));
+    assert_eq!(
+        (ran.code, ran.stdout.as_str(), ran.stderr.as_str()),
+        (1, "[hidden: output of pass show]\n", "locked\n")
+    );
 }
 
 #[test]
 fn output_streams_and_signals_go_both_ways() {
     let home = wrapped();
-    let terminate = |child: &Child| assert!(Command::new("kill").arg(child.id().to_string()).status().unwrap().success());
-    let (mut child, mut stdout) = started(bash_tool(&home, "trap 'echo bye; exit 3' TERM; cat app.log; while :; do sleep 0.1; done"));
+    let terminate =
+        |child: &Child| assert!(Command::new("kill").arg(child.id().to_string()).status().unwrap().success());
+    let (mut child, mut stdout) =
+        started(bash_tool(&home, "trap 'echo bye; exit 3' TERM; cat app.log; while :; do sleep 0.1; done"));
     assert_eq!(next_line(&mut stdout), format!("login {MARKER}"));
     terminate(&child);
     assert_eq!((next_line(&mut stdout).as_str(), child.wait().unwrap().code()), ("bye", Some(3)));

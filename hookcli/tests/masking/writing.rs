@@ -10,7 +10,10 @@ fn a_marker_is_not_written_back() {
     let (file, notes) = (home.write("config.py", "x = 1"), home.write("notes.md", format!("You may see {MARKER}.")));
     let cases = [
         (home.tool("Write", json!({"file_path": file, "content": format!("password = '{MARKER}'")})), "deny"),
-        (home.tool("Edit", json!({"file_path": file, "old_string": "1", "new_string": "[hidden: GitHub token]"})), "deny"),
+        (
+            home.tool("Edit", json!({"file_path": file, "old_string": "1", "new_string": "[hidden: GitHub token]"})),
+            "deny",
+        ),
         (home.bash(&format!("echo 'password = {MARKER}' > config.py")), "deny"),
         (home.bash(&format!("npm config set token '{MARKER}'")), "deny"),
         (home.bash(&format!("grep -F '{MARKER}' config.py 2>/dev/null")), "none"),

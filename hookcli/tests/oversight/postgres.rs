@@ -46,7 +46,10 @@ impl Cluster {
         };
         new("ours", "");
         new("other", "");
-        new("db", "-CA ours.crt -CAkey ours.key -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE");
+        new(
+            "db",
+            "-CA ours.crt -CAkey ours.key -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE",
+        );
     }
 
     fn shell(&self, script: &str) {
@@ -87,8 +90,10 @@ fn postgresql_is_reached_over_tls_as_the_url_says() {
     let expect = |host: &str, query: &str, refusal: Option<&str>| {
         let query = query.replace("ROOTS", &format!("sslrootcert={}", cluster.folder.path().display()));
         let url = format!("{}?{query}", cluster.url.replace("127.0.0.1", host));
-        let error = approvals::at_url(&url, None).and_then(|store| store.list(true)).err().map(|error| error.to_string());
-        let as_expected = error.as_ref().zip(refusal).map_or(error.as_deref() == refusal, |(error, why)| error.contains(why));
+        let error =
+            approvals::at_url(&url, None).and_then(|store| store.list(true)).err().map(|error| error.to_string());
+        let as_expected =
+            error.as_ref().zip(refusal).map_or(error.as_deref() == refusal, |(error, why)| error.contains(why));
         assert!(as_expected, "{url}: {error:?}");
     };
     cluster.make_certificates();

@@ -111,6 +111,18 @@ fn events_and_effects(policy: &Subject) {
     assert_eq!([about("rm -rf x", &["flag", "-f"]), about("rm -r -- -f", &["flag", "-f"])], ["true", "false"]);
     assert_eq!(about("git -C sub push -f origin", &["operands", "-C"]), "push,origin");
 
+    policy.home.write("package.json", r#"{"scripts": {"tidy": "git -C . stash drop -q x"}}"#);
+    assert_eq!(about("npm run tidy", &["parsed"]), "git|stash,drop|-C=.,-q=-|x|npm run tidy|false");
+    assert_eq!(about("rtk pip3 install x", &["parsed"]), "pip|install||x||true");
+    assert_eq!(about("psql -c 'select 1; drop table users'", &["sql"]), "SELECT:-,DROP:users");
+    policy.home.commit_all();
+    policy.home.write("package.json", "{}");
+    assert_eq!(
+        [about("git reset --hard", &["discards"]), about("git log", &["discards"])],
+        ["~/project/package.json", "-"]
+    );
+    assert_eq!(about("rm package.json absent", &["status"]), "changed:false,missing:false");
+
     let mut large = policy.home.tool("Write", json!({"file_path": "a", "content": "é".repeat(1 << 19)}));
     large["probe"] = json!({"op": "size", "args": ["/tool_input/content"]});
     assert_eq!(policy.context(large), (1 << 20).to_string());

@@ -96,7 +96,10 @@ fn busy_registry() -> Server {
         "POST" => Reply::redirect(202, "/v2/team/probe/blobs/uploads/1"),
         "PUT" => Reply::redirect(201, request.path()),
         _ if request.path().contains("/blobs/") => Reply::new(404, ""),
-        _ => Reply { header: Some(("Docker-Content-Digest", format!("sha256:{}", "0".repeat(64)))), ..Reply::new(200, "{}") },
+        _ => Reply {
+            header: Some(("Docker-Content-Digest", format!("sha256:{}", "0".repeat(64)))),
+            ..Reply::new(200, "{}")
+        },
     })
 }
 

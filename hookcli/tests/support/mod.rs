@@ -75,6 +75,23 @@ impl Home {
         path
     }
 
+    /// Runs a shell line in the project, which must succeed.
+    #[track_caller]
+    pub fn sh(&self, line: &str) -> String {
+        let mut command = Command::new("bash");
+        command.args(["-c", line]).current_dir(&self.project).env_clear();
+        command.env("HOME", &self.home).env("PATH", std::env::var_os("PATH").unwrap());
+        let ran = finish(command, b"");
+        assert_eq!(ran.code, 0, "{line}: {ran:?}");
+        ran.stdout
+    }
+
+    /// Makes the project a real repository, with all its files committed on both branches.
+    pub fn commit_all(&self) {
+        self.write("../.gitconfig", "[user]\nname = dev\nemail = dev@example.com\n");
+        self.sh("rm -rf .git && git init -qb main && git add -A && git commit -qm start --allow-empty && git checkout -qb feature/x");
+    }
+
     /// Writes the user's config.
     pub fn config(&self, toml: &str) -> PathBuf {
         self.write(self.home.join(".config/hookcli/config.toml"), toml)

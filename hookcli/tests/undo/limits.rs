@@ -50,7 +50,8 @@ fn the_question_can_be_paused_or_approved_like_any_other() {
     let desk = Desk::new();
     desk.limits("call-size = '1B'");
     desk.write("notes.md", "mine");
-    let codex = || crate::finish(desk.command(&["run", "--agent", "codex"]), desk.bash("rm notes.md").to_string().as_bytes());
+    let codex =
+        || crate::finish(desk.command(&["run", "--agent", "codex"]), desk.bash("rm notes.md").to_string().as_bytes());
     assert_eq!(codex().verdict(), "deny");
     let waiting = desk.hookcli(&["approvals", "list", "--json"]);
     assert!(waiting.stdout.contains("too large"), "{waiting:?}");

@@ -12,7 +12,6 @@ mod support;
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::{Value, json};
 use support::{Home, Ran, finish};
@@ -58,15 +57,6 @@ impl Desk {
         self.config(&format!("{NO_GUARDS}[undo]\n{keys}\n"));
     }
 
-    fn sh(&self, line: &str) -> String {
-        let mut command = Command::new("bash");
-        command.args(["-c", line]).current_dir(&self.project).env_clear();
-        command.env("HOME", &self.home.home).env("PATH", std::env::var_os("PATH").unwrap());
-        let ran = finish(command, b"");
-        assert_eq!(ran.code, 0, "{line}: {ran:?}");
-        ran.stdout
-    }
-
     /// Shows the hook a command, which it must let through in silence.
     fn before(&self, command: &str) {
         let ran = self.run(&self.bash(command));
@@ -81,7 +71,8 @@ impl Desk {
     }
 
     fn after(&self, mut event: Value) -> String {
-        (event["hook_event_name"], event["tool_response"]) = (json!("PostToolUse"), json!({"stdout": "", "stderr": ""}));
+        (event["hook_event_name"], event["tool_response"]) =
+            (json!("PostToolUse"), json!({"stdout": "", "stderr": ""}));
         told(&self.run(&event))
     }
 
@@ -143,7 +134,8 @@ fn told(ran: &Ran) -> String {
 
 fn files_below(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> = entries.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect();
+    let mut files: Vec<_> =
+        entries.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect();
     files.sort();
     files
 }

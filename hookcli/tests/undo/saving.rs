@@ -54,7 +54,8 @@ fn every_kind_of_loss_is_undone() {
         let is_lost = |file: &&_| !after.contains(file);
         let lost = before.iter().filter(is_lost).map(|(path, ..)| path);
         // Git's own commands also change its index and logs.
-        let lost: Vec<_> = lost.filter(|path| !(command.contains("git ") && path.starts_with(desk.project.join(".git")))).collect();
+        let lost: Vec<_> =
+            lost.filter(|path| !(command.contains("git ") && path.starts_with(desk.project.join(".git")))).collect();
         assert!(lost.is_empty(), "{command} lost {lost:?}");
     }
 }
@@ -81,9 +82,11 @@ fn the_file_tools_are_undone() {
 #[test]
 fn other_agents_calls_are_saved() {
     let desk = at_work();
-    let gemini = desk.event("BeforeTool", json!({"tool_name": "run_shell_command", "tool_input": {"command": "rm dev.db"}}));
+    let gemini =
+        desk.event("BeforeTool", json!({"tool_name": "run_shell_command", "tool_input": {"command": "rm dev.db"}}));
     let cursor = desk.event("beforeShellExecution", json!({"command": "rm dev.db", "conversation_id": "c"}));
-    for (agent, event) in [("gemini", gemini), ("cursor", cursor), ("codex", desk.bash("rm dev.db"))] {
+    for (agent, mut event) in [("gemini", gemini), ("cursor", cursor), ("codex", desk.bash("rm dev.db"))] {
+        event["session_id"] = json!(agent);
         desk.write("dev.db", agent);
         assert_eq!(crate::finish(desk.command(&["run", "--agent", agent]), event.to_string().as_bytes()).code, 0);
         desk.sh("rm dev.db");
@@ -126,7 +129,9 @@ fn a_call_that_is_asked_about_or_rewritten_is_saved_as_it_would_run() {
     desk.config("[[policy.rules.settings.rules]]\ncommand = 'rm'\nask = 'Sure?'");
     assert_eq!(desk.run(&desk.bash("rm dev.db")).verdict(), "ask");
     assert_eq!(desk.saved(), ["dev.db"]);
-    desk.config("[[policy.rules.settings.rules]]\ncommand = 'rm'\nrewrite.command = { find = 'dev.db', replace = 'tool.py' }");
+    desk.config(
+        "[[policy.rules.settings.rules]]\ncommand = 'rm'\nrewrite.command = { find = 'dev.db', replace = 'tool.py' }",
+    );
     desk.run(&desk.bash("rm dev.db"));
     assert_eq!(desk.saved(), ["tool.py"]);
 }
@@ -233,7 +238,13 @@ fn one_line_follows_a_loss_and_restores_no_more_than_the_call_changed() {
 fn nothing_is_said_when_no_work_was_lost() {
     let desk = at_work();
     desk.write("plans/a.md", "one\ntwo\nthree\n");
-    for command in ["python3 -V", "sed -i s/two/2/ plans/a.md", "false && rm dev.db; true", "mv plans p && python3 -V", "git stash -q"] {
+    for command in [
+        "python3 -V",
+        "sed -i s/two/2/ plans/a.md",
+        "false && rm dev.db; true",
+        "mv plans p && python3 -V",
+        "git stash -q",
+    ] {
         assert_eq!(desk.call(command), "", "{command}");
     }
 }

@@ -68,7 +68,9 @@ fn hooks_and_prunings_at_once_lose_nothing() {
     for hook in 0..6 {
         assert!(!desk.undo(&[]).stdout.contains("Nothing"), "{hook}");
     }
-    assert!((0..6).all(|hook| std::fs::read(desk.project.join(format!("{hook}.bin"))).unwrap() == noise(hook, 100_000)));
+    assert!(
+        (0..6).all(|hook| std::fs::read(desk.project.join(format!("{hook}.bin"))).unwrap() == noise(hook, 100_000))
+    );
 }
 
 #[test]

@@ -55,7 +55,8 @@ pub(crate) struct Held {
 impl Held {
     pub(crate) fn in_text(agent: Agent, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
-        let settings = if agent.reads_comments() { with_comments(text) } else { crate::protocol::json::from_str(text).ok() };
+        let settings =
+            if agent.reads_comments() { with_comments(text) } else { crate::protocol::json::from_str(text).ok() };
         let settings = settings.unwrap_or_default();
         let found = agent.registration(&settings);
         let hooks = found.hooks.into_iter().map(|hook| (hook.event, hook.command)).collect();

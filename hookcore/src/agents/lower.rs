@@ -80,7 +80,9 @@ pub(crate) fn can_replace_output(event: &Event) -> bool {
         return if before { !unseen } else { event.kind() == EventKind::PostToolUse };
     };
     let after = if before { translation.event("PostToolUse") } else { Some(native_event(translation, event)) };
-    after.is_some_and(|after| after.can(Power::ReplaceOutput) || (after.can(Power::ReplaceMcpOutput) && tool.starts_with("mcp__")))
+    after.is_some_and(|after| {
+        after.can(Power::ReplaceOutput) || (after.can(Power::ReplaceMcpOutput) && tool.starts_with("mcp__"))
+    })
 }
 
 fn fit_rewrite(dialect: &Dialect, native: NativeEvent, event: &Event, decision: &mut Decision) {

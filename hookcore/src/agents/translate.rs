@@ -93,9 +93,7 @@ impl Translation {
         fields.insert("tool_input".into(), input);
         let Some(tool) = tool else { return };
         fields.insert("tool_name".into(), tool.name.into());
-        if let Some(Value::String(stdout)) =
-            fields.get("tool_response").filter(|_| is_shell(tool.name))
-        {
+        if let Some(Value::String(stdout)) = fields.get("tool_response").filter(|_| is_shell(tool.name)) {
             let response = json!({"stdout": stdout, "stderr": "", "interrupted": false});
             fields.insert("tool_response".into(), response);
         }

@@ -23,7 +23,9 @@ pub(crate) struct MaskTable {
 
 /// The lists of all scopes add up. None if masking is off.
 pub(crate) fn masking(layers: &[Arc<Layer>], by_default: bool, home: &Path) -> Option<Arc<Settings>> {
-    let in_scope = |scope| layers.iter().filter(move |layer| layer.scope == scope).filter_map(|layer| layer.file.mask.enabled).next_back();
+    let in_scope = |scope| {
+        layers.iter().filter(move |layer| layer.scope == scope).filter_map(|layer| layer.file.mask.enabled).next_back()
+    };
     let managed = in_scope(Scope::Managed);
     let asked_for = layers.iter().any(|layer| layer.file.mask.enabled == Some(true));
     if !managed.unwrap_or(asked_for || in_scope(Scope::User).unwrap_or(by_default)) {

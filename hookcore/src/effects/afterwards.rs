@@ -14,7 +14,8 @@ const MAX_BYTES: usize = 16 << 10;
 /// The effects from the nearest folder from which the command leads to `cwd`. None if it can't have moved.
 pub(super) fn of(event: &Event, workspace: &Workspace) -> Option<Effects> {
     let is_after_bash = event.kind() == EventKind::PostToolUse && event.tool_name() == Some("Bash");
-    let command = event.tool_input()?.get("command")?.as_str().filter(|_| is_after_bash && event.origin().raw.is_none())?;
+    let command =
+        event.tool_input()?.get("command")?.as_str().filter(|_| is_after_bash && event.origin().raw.is_none())?;
     if command.len() > MAX_BYTES || !command.contains("cd") && !command.contains("pushd") {
         return None;
     }
@@ -25,7 +26,8 @@ pub(super) fn of(event: &Event, workspace: &Workspace) -> Option<Effects> {
     }
     let above = end.ancestors().skip(1).filter(|folder| folder.starts_with(project)).map(Path::to_owned);
     // From a folder beside or below, the way leads through `..`.
-    let near = [Some(end), end.parent()].into_iter().flatten().filter(|it| command.contains("..") && it.starts_with(project));
+    let near =
+        [Some(end), end.parent()].into_iter().flatten().filter(|it| command.contains("..") && it.starts_with(project));
     let near = near.flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.path()).filter(|it| it.is_dir());
     let leads_here = |start: &PathBuf| {
         let (effects, ends) = from(command, &workspace.clone().with_cwd(start));
@@ -42,6 +44,9 @@ fn from(command: &str, workspace: &Workspace) -> (Effects, Vec<PathBuf>) {
     analysis.call_shell(command);
     let ends = analysis.holes.alternatives(&analysis.scope.cwd);
     let start = portable(workspace.cwd());
-    let ends = ends.iter().map(|end| if *end == start { workspace.cwd().to_owned() } else { paths::real(Path::new(end)) }).collect();
+    let ends = ends
+        .iter()
+        .map(|end| if *end == start { workspace.cwd().to_owned() } else { paths::real(Path::new(end)) })
+        .collect();
     (analysis.finish(), ends)
 }

@@ -238,10 +238,15 @@ impl Analysis<'_> {
             for scope in jumped.chain([goes_on.then(|| self.scope.clone())]) {
                 trapped = self.join(trapped, scope);
             }
-            self.isolated(|this| this.run_traps(traps, trapped));
+            self.run_traps_apart(traps, trapped);
         }
         self.flow.ended = None;
         result
+    }
+
+    /// Not generic, or `whole_shell` would be instantiated without end.
+    fn run_traps_apart(&mut self, traps: Vec<String>, scope: Option<Scope>) {
+        self.isolated(|this| this.run_traps(traps, scope));
     }
 
     fn run_traps(&mut self, traps: Vec<String>, scope: Option<Scope>) {

@@ -15,8 +15,7 @@ pub(super) const WHOLE: &[&str] = &["master.key", ".vault-token", ".vault_pass",
 const NAMES: &[&str] = &[".npmrc", ".pypirc", ".netrc", "_netrc", ".pgpass", ".my.cnf", ".git-credentials", ".secrets"];
 const DATA_EXTENSIONS: &[&str] = &["json", "yaml", "yml", "toml", "ini", "properties", "tfvars"];
 /// A word in a name that marks a stand-in for the real file, ciphertext, or code.
-const NOT_THE_REAL_ONE: &str =
-    "example sample template tmpl tpl dist default defaults schema j2 erb enc gpg age sops vault md js mjs cjs ts py rb go";
+const NOT_THE_REAL_ONE: &str = "example sample template tmpl tpl dist default defaults schema j2 erb enc gpg age sops vault md js mjs cjs ts py rb go";
 /// These hold other people's files, or made-up values.
 const SKIPPED: &str = "node_modules target vendor dist build out venv env site-packages __pycache__ Pods coverage \
                        fixtures testdata __fixtures__ templates locales";
@@ -54,7 +53,8 @@ fn list(folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
         let name = entry.file_name().to_string_lossy().into_owned();
         if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             files.extend(holds_secrets(&name).then(|| entry.path()));
-        } else if name == ".streamlit" || !(name.starts_with('.') || SKIPPED.split(' ').any(|skipped| skipped == name)) {
+        } else if name == ".streamlit" || !(name.starts_with('.') || SKIPPED.split(' ').any(|skipped| skipped == name))
+        {
             folders.push(entry.path());
         }
     }
@@ -67,8 +67,10 @@ fn list(folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
 
 fn holds_secrets(name: &str) -> bool {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let variant = |base| name.strip_prefix(base).is_some_and(|rest: &str| rest.is_empty() || rest.starts_with(['.', '-', '_']));
-    let is_env = [".env", ".envrc", ".dev.vars"].into_iter().any(variant) || extension == "env" || name.ends_with(".env.local");
+    let variant =
+        |base| name.strip_prefix(base).is_some_and(|rest: &str| rest.is_empty() || rest.starts_with(['.', '-', '_']));
+    let is_env =
+        [".env", ".envrc", ".dev.vars"].into_iter().any(variant) || extension == "env" || name.ends_with(".env.local");
     let is_data = DATA_EXTENSIONS.contains(&extension) && {
         let stem = stem.to_ascii_lowercase().replace(['-', '_'], "");
         stem.split('.').any(|word| matches!(word, "secret" | "secrets" | "credentials"))

@@ -52,8 +52,11 @@ pub(super) fn configured(text: &[u8]) -> impl Iterator<Item = Span<'_>> {
 
 /// What to call the first secret that `new` holds and `old` doesn't.
 pub(crate) fn new_secret(old: &[u8], new: &[u8]) -> Option<String> {
-    let is_new = |range: &std::ops::Range<usize>| new.get(range.clone()).is_some_and(|it| memchr::memmem::find(old, it).is_none());
+    let is_new = |range: &std::ops::Range<usize>| {
+        new.get(range.clone()).is_some_and(|it| memchr::memmem::find(old, it).is_none())
+    };
     let mut formats = scan(new).filter(|finding| !matches!(finding.format.written, Written::Pass));
     let known = formats.find(|finding| is_new(&finding.range)).map(|finding| finding.format.summary.to_owned());
-    known.or_else(|| configured(new).find(|span| is_new(&span.range)).map(|span| format!("a value for `{}`", span.name)))
+    known
+        .or_else(|| configured(new).find(|span| is_new(&span.range)).map(|span| format!("a value for `{}`", span.name)))
 }

@@ -76,7 +76,8 @@ impl Masker {
         // `DB_PASSWORD=shop` beside `DB_NAME=shop` would hide that word all over the project.
         let described = in_files.iter().filter(|(name, _)| matches!(hint(name), Hint::Public | Hint::Nothing));
         let project = workspace.project().file_name().and_then(|name| name.to_str());
-        let words: BTreeSet<_> = described.map(|(_, value)| value.as_str()).chain(project).filter(|value| is_a_name(value)).collect();
+        let words: BTreeSet<_> =
+            described.map(|(_, value)| value.as_str()).chain(project).filter(|value| is_a_name(value)).collect();
         let secrets_of = |pairs: &[Pair], in_secrets_file| -> Vec<Pair> {
             let wanted = pairs.iter().filter(|(name, _)| !allowed.contains(name));
             let all = wanted.flat_map(|(name, value)| {
@@ -99,7 +100,10 @@ impl Masker {
         });
         let fitting = fitting.count();
         if fitting < secrets.len() {
-            gaps.push(format!("Only {fitting} of this project's {} secret values are masked, which is the limit.", secrets.len()));
+            gaps.push(format!(
+                "Only {fitting} of this project's {} secret values are masked, which is the limit.",
+                secrets.len()
+            ));
             secrets.truncate(fitting);
         }
         Self { in_environment, gaps, ..Self::of(secrets, allowed) }
@@ -161,7 +165,8 @@ impl Masker {
         memchr::memmem::find_iter(text.as_bytes(), MARKER_START).filter_map(|start| {
             let rest = text.get(start + MARKER_START.len()..)?;
             let name = rest.get(..rest.bytes().take(LONGEST_NAME + 1).position(|byte| byte == b']')?)?;
-            let is_variable = name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
+            let is_variable =
+                name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
             let is_ours = self.redactor.knows(name)
                 || self.secrets.iter().any(|(known, _)| known == name)
                 || name.starts_with(STORE_OUTPUT)

@@ -13,8 +13,17 @@ const STRUCTURE: &[&str] = &["type", "mode", "status", "mimeType", "media_type",
 /// These name what the call was about, and stay when its output goes.
 const NAMES: &[&str] = &["filePath", "notebook_path", "backgroundTaskId", "agentId", "task_id", "id"];
 /// What the agents call a command's output. The empty key is that of a bare string.
-const PRINTED: &[&str] =
-    &["", "stdout", "output", "text", "message", "llmContent", "returnDisplay", "textResultForLlm", "text_result_for_llm"];
+const PRINTED: &[&str] = &[
+    "",
+    "stdout",
+    "output",
+    "text",
+    "message",
+    "llmContent",
+    "returnDisplay",
+    "textResultForLlm",
+    "text_result_for_llm",
+];
 
 impl Masker {
     /// Masks every text in `output`, and says whether any changed.
@@ -66,7 +75,8 @@ fn each_text(value: &mut Value, key: &str, visit: &mut impl FnMut(&str, &mut Str
 }
 
 fn data_key(fields: &serde_json::Map<String, Value>) -> Option<&'static str> {
-    let media = ["mimeType", "media_type", "type"].iter().find_map(|key| fields.get(*key)?.as_str()).unwrap_or_default();
+    let media =
+        ["mimeType", "media_type", "type"].iter().find_map(|key| fields.get(*key)?.as_str()).unwrap_or_default();
     let is_media = ["image/", "audio/", "video/", "application/pdf"].iter().any(|kind| media.starts_with(kind));
     match fields.get("isImage") {
         Some(Value::Bool(true)) => Some("stdout"),
@@ -77,7 +87,10 @@ fn data_key(fields: &serde_json::Map<String, Value>) -> Option<&'static str> {
 /// An output of the same shape that holds none of its text. Without one to go by, that of a shell command.
 pub fn withheld(output: Option<&Value>) -> Value {
     let marker = format!("{MARKER_START}{WITHHELD}]");
-    output.map_or_else(|| json!({"stdout": marker, "stderr": "", "interrupted": false}), |output| emptied(output, "", &marker))
+    output.map_or_else(
+        || json!({"stdout": marker, "stderr": "", "interrupted": false}),
+        |output| emptied(output, "", &marker),
+    )
 }
 
 /// `replacement` with the fields that it leaves out of `original`, empty. None if it is of another shape.
@@ -106,7 +119,8 @@ fn emptied(value: &Value, key: &str, marker: &str) -> Value {
         Value::Array(items) => items.iter().take(1).map(|item| emptied(item, "", marker)).collect(),
         Value::Object(fields) => {
             let data = data_key(fields);
-            let kept = |key: &String, item: &Value| if data == Some(key) { item.clone() } else { emptied(item, key, marker) };
+            let kept =
+                |key: &String, item: &Value| if data == Some(key) { item.clone() } else { emptied(item, key, marker) };
             fields.iter().map(|(key, item)| (key.clone(), kept(key, item))).collect()
         }
         _ => value.clone(),

@@ -22,11 +22,17 @@ pub(super) fn pairs(file_name: &str, text: &str) -> Vec<Pair> {
     match file_name {
         ".netrc" | "_netrc" => {
             let words = || text.split_whitespace();
-            words().zip(words().skip(1)).filter(|(key, _)| *key == "password").map(|(_, value)| password(value)).collect()
+            words()
+                .zip(words().skip(1))
+                .filter(|(key, _)| *key == "password")
+                .map(|(_, value)| password(value))
+                .collect()
         }
         ".pgpass" => text.lines().filter_map(|line| line.splitn(5, ':').nth(4)).map(password).collect(),
         ".git-credentials" => text.lines().map(password).collect(),
-        _ if super::files::WHOLE.contains(&file_name) => vec![(format!("secret in {file_name}"), text.trim().to_owned())],
+        _ if super::files::WHOLE.contains(&file_name) => {
+            vec![(format!("secret in {file_name}"), text.trim().to_owned())]
+        }
         _ => from_json(text).unwrap_or_else(|| assignments(text)),
     }
 }
@@ -56,7 +62,9 @@ fn assignments(text: &str) -> Vec<Pair> {
         let bare = line.trim_start_matches([' ', '\t', '#', '-']);
         let bare = bare.strip_prefix("export ").unwrap_or(bare);
         let separator = [bare.find('='), bare.find(": ")].into_iter().flatten().min();
-        let Some((name, rest)) = separator.and_then(|at| Some((bare.get(..at)?, bare.get(at + 1..)?))) else { continue };
+        let Some((name, rest)) = separator.and_then(|at| Some((bare.get(..at)?, bare.get(at + 1..)?))) else {
+            continue;
+        };
         // An `.npmrc` puts the registry first: `//host/:_authToken`.
         let name = name.rsplit(':').next().unwrap_or(name).trim().trim_matches(['"', '\'']);
         if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {

@@ -83,7 +83,8 @@ const LISTINGS: &[&str] = &[
     "Get-ChildItem|get-childitem|gci|dir|ls env:*|Env:*",
 ];
 
-const SETTINGS: &str = "*.json|*.jsonc|*.yaml|*.yml|*.toml|*.ini|*.cfg|*.conf|*.properties|*.tfvars|*rc|*profile|*/config";
+const SETTINGS: &str =
+    "*.json|*.jsonc|*.yaml|*.yml|*.toml|*.ini|*.cfg|*.conf|*.properties|*.tfvars|*rc|*profile|*/config";
 
 /// What goes into these comes out again, more or less.
 const FILTERS: &str = "cat head tail tee echo printf print base64 xxd od hexdump jq yq grep egrep rg sed awk cut tr sort \
@@ -93,7 +94,9 @@ impl Prints {
     pub(crate) fn of(effects: &Effects) -> Self {
         let shown = shown(effects);
         let named = |table: &[&str]| {
-            shown.iter().find_map(|command| Some((*command, table.iter().find_map(|row| name_if_matches(row, command))?)))
+            shown
+                .iter()
+                .find_map(|command| Some((*command, table.iter().find_map(|row| name_if_matches(row, command))?)))
         };
         if let Some((_, command)) = named(STORES) {
             return Self::Store(command);
@@ -101,7 +104,8 @@ impl Prints {
         if let Some(command) = shown.iter().find(|command| expands_a_secret(command)) {
             return Self::Variables { command: command.program.text.clone(), own: false };
         }
-        let is_settings = |file: &File| file.access == Access::Read && !file.quiet && matches(SETTINGS, &file.path.text);
+        let is_settings =
+            |file: &File| file.access == Access::Read && !file.quiet && matches(SETTINGS, &file.path.text);
         let otherwise = if effects.files.iter().any(is_settings) { Self::Settings } else { Self::Anything };
         named(LISTINGS).map_or(otherwise, |(listing, command)| {
             let lists_own = matches(OWN_LISTINGS, &listing.program.text);
@@ -152,7 +156,10 @@ fn matches(choices: &str, word: &str) -> bool {
 /// The program with its subcommands, and none of its operands.
 fn name_if_matches(row: &str, command: &Command) -> Option<String> {
     let mut parts = row.split(' ');
-    let mut name = parts.next().filter(|programs| matches(programs, &command.program.text)).map(|_| command.program.text.clone())?;
+    let mut name = parts
+        .next()
+        .filter(|programs| matches(programs, &command.program.text))
+        .map(|_| command.program.text.clone())?;
     let arguments = || command.args.iter().map(|arg| arg.text.as_str());
     let mut in_order = arguments();
     for part in parts.chain(["!--help|-h|--version"]) {

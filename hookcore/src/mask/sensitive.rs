@@ -33,7 +33,8 @@ fn listed(list: &str, word: &str) -> bool {
 /// In lower case, from `DB_PASSWORD`, `db-password` or `dbPassword`.
 fn words(name: &str) -> Vec<String> {
     let parts = name.as_bytes().split(|byte| !byte.is_ascii_alphabetic());
-    let words = parts.flat_map(|part| part.chunk_by(|one, next| !(one.is_ascii_lowercase() && next.is_ascii_uppercase())));
+    let words =
+        parts.flat_map(|part| part.chunk_by(|one, next| !(one.is_ascii_lowercase() && next.is_ascii_uppercase())));
     words.map(|word| String::from_utf8_lossy(word).to_ascii_lowercase()).collect()
 }
 
@@ -70,12 +71,16 @@ pub(super) fn secrets_in(name: &str, value: &str, in_secrets_file: bool) -> Vec<
         found.extend(lines.filter(|_| matches!(hint, Hint::Secret | Hint::Key)).map(str::to_owned));
     } else if match hint {
         Hint::Secret => true,
-        Hint::Key => value.len() >= 8 && (is_mixed(value) || value.split(['_', '-', '.', ':']).any(|word| word.len() >= 16)),
+        Hint::Key => {
+            value.len() >= 8 && (is_mixed(value) || value.split(['_', '-', '.', ':']).any(|word| word.len() >= 16))
+        }
         Hint::Nothing => in_secrets_file && looks_random(value),
         Hint::Public => false,
     } {
         found.push(value.to_owned());
-        found.extend(["Bearer ", "Basic ", "base64:"].iter().find_map(|label| value.strip_prefix(label)).map(str::to_owned));
+        found.extend(
+            ["Bearer ", "Basic ", "base64:"].iter().find_map(|label| value.strip_prefix(label)).map(str::to_owned),
+        );
     }
     found.retain(|secret| !is_ordinary(secret));
     found
@@ -97,7 +102,9 @@ fn embedded(value: &str) -> Vec<String> {
 
 /// As in `https://example.com:8443/@scope`, where the `@` ends no login.
 fn is_host_and_path(login: &str) -> bool {
-    login.split_once('/').is_some_and(|(host, _)| host.split_once(':').is_none_or(|(_, port)| port.parse::<u16>().is_ok()))
+    login
+        .split_once('/')
+        .is_some_and(|(host, _)| host.split_once(':').is_none_or(|(_, port)| port.parse::<u16>().is_ok()))
 }
 
 fn is_mixed(text: &str) -> bool {
@@ -126,7 +133,9 @@ fn is_ordinary(value: &str) -> bool {
     let is_path = ["./", "../", "~/"].iter().any(|start| value.starts_with(start))
         || (value.starts_with('/') && (value.contains('.') || lower == value));
     let is_placeholder = (value.starts_with('<') && value.ends_with('>'))
-        || ["your_", "your-", "change_me", "change-me", "replace_me", "replace-me"].iter().any(|start| lower.starts_with(start))
+        || ["your_", "your-", "change_me", "change-me", "replace_me", "replace-me"]
+            .iter()
+            .any(|start| lower.starts_with(start))
         || value.as_bytes().chunk_by(|one, next| one == next).count() <= 1;
     value.len() < 4
         || (value.len() < 6 && value.bytes().all(|byte| byte.is_ascii_digit()))

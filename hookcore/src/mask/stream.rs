@@ -48,7 +48,8 @@ impl MaskedStream {
         let ends_a_word = |byte: &u8| byte.is_ascii_whitespace();
         let cut = self.held.iter().rposition(ends_a_word).map_or(0, |last| last + 1);
         // A value that is known by the name before it must stay with that name.
-        let awaits_value = self.held.get(..cut).and_then(|text| text.trim_ascii_end().last()).is_some_and(|last| b"=:".contains(last));
+        let awaits_value =
+            self.held.get(..cut).and_then(|text| text.trim_ascii_end().last()).is_some_and(|last| b"=:".contains(last));
         if awaits_value || matches!(self.prints, Prints::Variables { .. }) { Vec::new() } else { self.release(cut) }
     }
 

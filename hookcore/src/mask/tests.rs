@@ -71,7 +71,12 @@ fn what_is_no_secret_is_left_alone() {
                TOKEN_URL=https://login.acme.io/oauth/token\nKEY_FILE=certs/server.pem\nJWT_SECRET=${OTHER}\n\
                MODEL=claude-sonnet-4-20250514\nNEXT_PUBLIC_API_KEY=9f8a7c6e5d4b3a2f1e0d\nURL=https://a.io:8443/@scope/x\n\
                GOOGLE_APPLICATION_CREDENTIALS=/etc/keys/app.json\nBUCKET=d1a2b3c4d5e6f7.cloudfront.net";
-    let environment = [("PWD", "/Users/Dev/App"), ("SSH_AUTH_SOCK", "/tmp/ssh-Ab1/agent"), ("GIT_AUTHOR", "somebody"), ("SESSION", RANDOM)];
+    let environment = [
+        ("PWD", "/Users/Dev/App"),
+        ("SSH_AUTH_SOCK", "/tmp/ssh-Ab1/agent"),
+        ("GIT_AUTHOR", "somebody"),
+        ("SESSION", RANDOM),
+    ];
     let masker = project(&[(".env", env.as_bytes()), (".env.example", b"SECRET=fill-this-in")], &environment);
     let code = "let password = config.password; // [hidden: true] fill-this-in\nconst token = getToken(API_KEY);";
     for text in [env, code].into_iter().chain(environment.map(|(_, value)| value)) {
@@ -91,7 +96,13 @@ fn a_weak_value_is_hidden_only_where_it_can_be_told() {
 #[test]
 fn encoded_values_are_hidden() {
     let masker = with_password();
-    for text in ["k7%23Vq%20p%2F9z%26Lm2", "k7%23Vq+p%2f9z%26Lm2", "k7%23Vq%20p/9z%26Lm2", r"k7#Vq p\/9z&Lm2", &STANDARD.encode(PASSWORD)] {
+    for text in [
+        "k7%23Vq%20p%2F9z%26Lm2",
+        "k7%23Vq+p%2f9z%26Lm2",
+        "k7%23Vq%20p/9z%26Lm2",
+        r"k7#Vq p\/9z&Lm2",
+        &STANDARD.encode(PASSWORD),
+    ] {
         assert_eq!(masked(&masker, &format!("a={text};")), "a=[hidden: DB_PASSWORD];");
     }
     for before in 0..80 {
@@ -105,8 +116,14 @@ fn encoded_values_are_hidden() {
 fn formats_are_named_and_their_surroundings_kept() {
     let cases = [
         (format!("token ghp_{}.", &RANDOM[..36]), "token [hidden: GitHub token]."),
-        (format!("postgres://app:{}@db.acme.io/x", &RANDOM[..20]), "postgres://app:[hidden: URL with a password]@db.acme.io/x"),
-        (format!("aws_secret_access_key = {}", &RANDOM[..40]), "aws_secret_access_key = [hidden: AWS secret access key]"),
+        (
+            format!("postgres://app:{}@db.acme.io/x", &RANDOM[..20]),
+            "postgres://app:[hidden: URL with a password]@db.acme.io/x",
+        ),
+        (
+            format!("aws_secret_access_key = {}", &RANDOM[..40]),
+            "aws_secret_access_key = [hidden: AWS secret access key]",
+        ),
     ];
     for (text, want) in cases {
         assert_eq!(masked(&with_password(), &text), want);
@@ -137,12 +154,17 @@ fn a_store_counts_only_where_its_output_is_shown() {
         ("T=$(gh auth token); echo $T", "gh auth token"),
         ("sudo bash -c 'vault kv get secret/app'", "vault kv get"),
         ("kubectl -n prod get secret db -o jsonpath='{.data.password}' | base64 -d", "kubectl get secret"),
-        ("aws --profile p secretsmanager get-secret-value --secret-id x | jq -r .SecretString", "aws secretsmanager get-secret-value"),
+        (
+            "aws --profile p secretsmanager get-secret-value --secret-id x | jq -r .SecretString",
+            "aws secretsmanager get-secret-value",
+        ),
         ("pass show db > /tmp/x; cat /tmp/x", "pass show"),
     ] {
         assert_eq!(prints(command), Prints::Store(name.into()), "{command}");
     }
-    for command in ["printenv", "env | sort", "export -p", "echo $API_TOKEN", "printenv DB_PASSWORD", "docker exec web env"] {
+    for command in
+        ["printenv", "env | sort", "export -p", "echo $API_TOKEN", "printenv DB_PASSWORD", "docker exec web env"]
+    {
         assert!(matches!(prints(command), Prints::Variables { .. }), "{command}");
     }
     for command in [
@@ -166,11 +188,18 @@ fn a_store_counts_only_where_its_output_is_shown() {
 
 #[test]
 fn output_keeps_its_shape() {
-    let mut read = json!({"type": "text", "file": {"filePath": "/a", "content": format!("x {PASSWORD}"), "numLines": 1}});
+    let mut read =
+        json!({"type": "text", "file": {"filePath": "/a", "content": format!("x {PASSWORD}"), "numLines": 1}});
     let marker = "[hidden: output that could not be checked for secrets]";
-    assert_eq!(withheld(Some(&read)), json!({"type": "text", "file": {"filePath": "/a", "content": marker, "numLines": 1}}));
+    assert_eq!(
+        withheld(Some(&read)),
+        json!({"type": "text", "file": {"filePath": "/a", "content": marker, "numLines": 1}})
+    );
     assert!(with_password().output(&mut read, &Prints::Anything, &mut Hidden::new()));
-    assert_eq!(read, json!({"type": "text", "file": {"filePath": "/a", "content": "x [hidden: DB_PASSWORD]", "numLines": 1}}));
+    assert_eq!(
+        read,
+        json!({"type": "text", "file": {"filePath": "/a", "content": "x [hidden: DB_PASSWORD]", "numLines": 1}})
+    );
     let mut picture = json!([{"type": "image", "mimeType": "image/png", "data": STANDARD.encode(PASSWORD)}]);
     assert!(!with_password().output(&mut picture, &Prints::Anything, &mut Hidden::new()));
 }
@@ -200,7 +229,10 @@ fn a_stream_gives_the_same_wherever_it_is_cut() {
 fn a_stream_that_pauses_lets_out_all_but_the_start_of_a_secret() {
     let mut stream = MaskedStream::new(Arc::new(with_password()), Prints::Anything);
     assert_eq!([stream.push(b"one\n\xff Continue? "), stream.pause()], [&b"one\n"[..], b"\xff Continue? "]);
-    assert_eq!([stream.push(b"k7#Vq "), stream.pause(), stream.push(b"p/9z&Lm2\n")].concat(), b"[hidden: DB_PASSWORD]\n");
+    assert_eq!(
+        [stream.push(b"k7#Vq "), stream.pause(), stream.push(b"p/9z&Lm2\n")].concat(),
+        b"[hidden: DB_PASSWORD]\n"
+    );
 }
 
 #[test]

@@ -136,7 +136,8 @@ impl Subject {
     }
 
     fn local_path<'a>(&self, file: &'a File) -> Option<&'a Path> {
-        let is_remote = file.command.and_then(|at| self.effects().commands.get(at)).is_some_and(|it| it.remote.is_some());
+        let is_remote =
+            file.command.and_then(|at| self.effects().commands.get(at)).is_some_and(|it| it.remote.is_some());
         Some(Path::new(&file.path.text)).filter(|path| file.path.is_literal() && path.has_root() && !is_remote)
     }
 

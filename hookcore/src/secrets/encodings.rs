@@ -10,7 +10,10 @@ pub(super) enum Encoding {
     /// The case of its escapes is open.
     Percent,
     /// The characters that depend on the value alone. The one before or after may hold a few of its bits too.
-    Base64 { shares_before: bool, shares_after: bool },
+    Base64 {
+        shares_before: bool,
+        shares_after: bool,
+    },
 }
 
 const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');

@@ -55,7 +55,8 @@ pub(super) fn guesses(text: &str) -> Vec<Range<usize>> {
         let word = run(rest, is_word);
         let (kept, secret) = if word.is_empty() {
             password_option = password_option.filter(|_| !OPERATORS.contains(&first));
-            url_password(rest).unwrap_or((first.len_utf8(), 0))
+            let is_escape = ["\\n", "\\r", "\\t"].iter().any(|escape| rest.starts_with(escape));
+            url_password(rest).unwrap_or((first.len_utf8() + usize::from(is_escape), 0))
         } else {
             let is_variable = text.get(..start).is_some_and(|before| before.ends_with('$'));
             credential(word, rest)
@@ -124,7 +125,8 @@ fn url_password(text: &str) -> Option<Split> {
 }
 
 fn credential(word: &str, text: &str) -> Option<Split> {
-    let tokens = FORMATS.iter().filter(|format| matches!(format.shape, Shape::Token { .. } | Shape::AwsKeyId | Shape::Jwt));
+    let tokens =
+        FORMATS.iter().filter(|format| matches!(format.shape, Shape::Token { .. } | Shape::AwsKeyId | Shape::Jwt));
     // Of any length, since a mistyped or shortened token still gives most of one away.
     if tokens.flat_map(|format| format.prefixes).any(|prefix| text.starts_with(prefix) && !prefix.contains('/')) {
         let token = run(text, |character| is_word(character) || character == '.');

@@ -48,12 +48,14 @@ impl Values {
     pub(super) fn add(&mut self, name: &str, value: &str, strict: bool) {
         let all = |class: fn(&u8) -> bool| value.as_bytes().iter().all(class);
         let is_word = value.len() < DISTINCTIVE && (all(u8::is_ascii_alphabetic) || all(u8::is_ascii_digit));
-        self.forms.extend(spellings(value).into_iter().filter(|(text, _)| !text.is_empty()).map(|(text, encoding)| Form {
-            name: name.to_owned(),
-            text,
-            encoding,
-            any_case: strict || encoding == Encoding::Percent,
-            whole_word: is_word && !strict && encoding == Encoding::Text,
+        self.forms.extend(spellings(value).into_iter().filter(|(text, _)| !text.is_empty()).map(|(text, encoding)| {
+            Form {
+                name: name.to_owned(),
+                text,
+                encoding,
+                any_case: strict || encoding == Encoding::Percent,
+                whole_word: is_word && !strict && encoding == Encoding::Text,
+            }
         }));
         self.indexes = Default::default();
     }
@@ -133,7 +135,11 @@ impl Form {
     }
 
     /// How many bytes of `text` spell `wanted`.
-    fn spelled<'a>(&self, text: impl Iterator<Item = &'a u8>, mut wanted: impl Iterator<Item = &'a u8>) -> Option<usize> {
+    fn spelled<'a>(
+        &self,
+        text: impl Iterator<Item = &'a u8>,
+        mut wanted: impl Iterator<Item = &'a u8>,
+    ) -> Option<usize> {
         let mut text = self.significant(text.take(self.text.len() * 2));
         wanted.try_fold(0, |_, wanted| {
             let (position, byte) = text.next()?;
@@ -148,12 +154,14 @@ impl Form {
         let mut end = position + self.spelled(after.iter(), tail.iter())?;
         let mut start = position - self.spelled(before.iter().rev(), head.iter().rev())?;
         if let Encoding::Base64 { shares_before, shares_after } = self.encoding {
-            let is_base64 = |at: usize| text.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte));
+            let is_base64 =
+                |at: usize| text.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte));
             start -= usize::from(shares_before && start.checked_sub(1).is_some_and(is_base64));
             end += usize::from(shares_after && is_base64(end));
             end += text.get(end..)?.iter().take(2).take_while(|byte| **byte == b'=').count();
         }
-        let alone = || text.get(..start).is_some_and(starts_a_word) && !text.get(end).is_some_and(u8::is_ascii_alphanumeric);
+        let alone =
+            || text.get(..start).is_some_and(starts_a_word) && !text.get(end).is_some_and(u8::is_ascii_alphanumeric);
         (!self.whole_word || alone()).then_some(start..end)
     }
 }

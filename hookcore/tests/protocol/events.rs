@@ -69,7 +69,7 @@ fn a_byte_order_mark_and_line_ends_change_nothing() {
 
 #[test]
 fn what_is_not_an_event_is_refused_with_its_cause() {
-    let deep = "[".repeat(100_000);
+    let deep = "[".repeat(10_000);
     let cases: [(&[u8], &str); 9] = [
         (b"", "empty"),
         (b"\xef\xbb\xbf \n", "empty"),

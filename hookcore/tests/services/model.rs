@@ -37,7 +37,10 @@ fn anthropic_tool_calls_round_trip() {
     let (seen, body) = tool_round(Provider::Anthropic, "/", &reply);
     assert_eq!((&*seen.path, seen.header("x-api-key")), ("/v1/messages", Some(KEY)));
     assert_eq!(seen.header("anthropic-version"), Some("2023-06-01"));
-    assert_eq!((&body["system"], &body["messages"][1]["content"]), (&json!("be brief"), &json!([thinking, call, hidden])));
+    assert_eq!(
+        (&body["system"], &body["messages"][1]["content"]),
+        (&json!("be brief"), &json!([thinking, call, hidden]))
+    );
     assert_eq!(body["messages"][2]["content"][0]["tool_use_id"], "t1");
 }
 
@@ -47,7 +50,10 @@ fn openai_tool_calls_round_trip() {
     let reply = json!({"choices": [{"message": {"content": null, "reasoning_content": "Hm.", "tool_calls": [call]}}]});
     let (seen, body) = tool_round(Provider::OpenAi, "/v1", &reply);
     assert_eq!((&*seen.path, seen.header("authorization")), ("/v1/chat/completions", Some(&*format!("Bearer {KEY}"))));
-    assert_eq!(body["messages"][2], json!({"role": "assistant", "content": "", "reasoning_content": "Hm.", "tool_calls": [call]}));
+    assert_eq!(
+        body["messages"][2],
+        json!({"role": "assistant", "content": "", "reasoning_content": "Hm.", "tool_calls": [call]})
+    );
     assert_eq!(body["messages"][3], json!({"role": "tool", "tool_call_id": "t1", "content": "text"}));
 }
 
@@ -82,9 +88,13 @@ fn an_edited_reply_is_sent_as_it_was_edited() {
 #[test]
 fn a_reply_that_did_not_finish_is_no_answer() {
     let text = r#"Had it been harmless I would say {"ok": true}, but"#;
-    let anthropic = |why| (Provider::Anthropic, json!({"content": [{"type": "text", "text": text}], "stop_reason": why}));
+    let anthropic =
+        |why| (Provider::Anthropic, json!({"content": [{"type": "text", "text": text}], "stop_reason": why}));
     let openai = |why, refusal: Option<&str>| {
-        (Provider::OpenAi, json!({"choices": [{"message": {"content": text, "refusal": refusal}, "finish_reason": why}]}))
+        (
+            Provider::OpenAi,
+            json!({"choices": [{"message": {"content": text, "refusal": refusal}, "finish_reason": why}]}),
+        )
     };
     for ((provider, reply), cause) in [
         (anthropic("max_tokens"), "cut off at the limit of 1024 tokens"),

@@ -3,7 +3,9 @@
 mod pattern;
 mod presets;
 
-use hookpolicy::{Access, Command, Decision, Event, Glob, Kind, Manifest, Policy, Result, Statement, abstain, defer, json};
+use hookpolicy::{
+    Access, Command, Decision, Event, Glob, Kind, Manifest, Policy, Result, Statement, abstain, defer, json,
+};
 use serde::Deserialize;
 use workflow::tools::Tools;
 

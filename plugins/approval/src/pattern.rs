@@ -57,7 +57,8 @@ pub fn matches(pattern: &str, command: &Command, doubt: Doubt) -> bool {
 fn has_option(command: &Command, option: &str, doubt: Doubt) -> bool {
     let parsed = command.parsed();
     let Some((name, wanted)) = option.split_once('=') else {
-        return parsed.options.iter().any(|given| given.name == option) || command.args().iter().any(|arg| arg == option);
+        return parsed.options.iter().any(|given| given.name == option)
+            || command.args().iter().any(|arg| arg == option);
     };
     let may_be = |word: &Word| word.is_unknown() && doubt == Doubt::Matches;
     match parsed.values(&[name]).last() {

@@ -55,7 +55,8 @@ fn covering_shell<'a>(rules: &[&'a Rule], event: &Event) -> Option<&'a Rule> {
     }
     // Which write is a redirection can't be told from the effects, so with one in the line each needs a path rule.
     let redirects = redirects_to_a_file(&text);
-    let is_own = |file: &&File| file.reached_by().is_empty() && file.command().is_none_or(|command| !command.presumed());
+    let is_own =
+        |file: &&File| file.reached_by().is_empty() && file.command().is_none_or(|command| !command.presumed());
     for file in event.files().iter().filter(is_own).filter(|file| !HARMLESS_TARGETS.contains(&file.path().as_str())) {
         let own = file.command().map(|command| naming(&command)).unwrap_or_default();
         let general = rules.iter().copied().filter(|rule| !rule.is_about_commands() && rule.is_about_files());

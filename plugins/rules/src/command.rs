@@ -96,7 +96,10 @@ pub fn is_switched_off(pattern: &str, command: &Command) -> bool {
 fn value_fits(names: &str, pattern: &str, command: &Command) -> Fit {
     let names: Vec<_> = names.split('|').collect();
     // Only a program's own grammar tells `-nprod` from a cluster.
-    let mut joined = command.args().iter().flat_map(|arg| names.iter().filter_map(|name| arg.strip_prefix(name).filter(|_| name.len() == 2)));
+    let mut joined = command
+        .args()
+        .iter()
+        .flat_map(|arg| names.iter().filter_map(|name| arg.strip_prefix(name).filter(|_| name.len() == 2)));
     match command.parsed().values(&names).last() {
         Some(value) if word_matches(pattern, value) => Fit::Yes,
         Some(value) if value.is_unknown() => Fit::Maybe,

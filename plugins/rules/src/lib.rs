@@ -3,6 +3,7 @@
 mod allow;
 mod command;
 mod examples;
+mod lazy_regex;
 mod matching;
 mod rule;
 

@@ -4,7 +4,8 @@ use hookpolicy::{Access, Command, Event, File, Glob, Kind, Result};
 use workflow::tools::Tools;
 
 use crate::command::{Fit, has_arg, is_switched_off, word_matches};
-use crate::rule::{LazyRegex, Rule};
+use crate::lazy_regex::LazyRegex;
+use crate::rule::Rule;
 
 /// What a rule matched, for its message.
 pub struct Hit {
@@ -23,7 +24,7 @@ pub fn pointer(field: &str) -> String {
 fn field_matches((field, regex): (&String, &LazyRegex), event: &Event) -> Result<bool> {
     let pointer = pointer(field);
     let Some(text) = event.text(&pointer).or_else(|| event.json(&pointer)) else { return Ok(false) };
-    Ok(regex.get()?.is_match(&text))
+    regex.is_match(&text)
 }
 
 impl Rule {
@@ -109,7 +110,13 @@ impl Rule {
             // In a script, a variable is no reason to ask.
             Fit::Maybe => Fit::No,
             Fit::Yes if command.presumed() => Fit::Maybe,
-            Fit::Yes if command.caller().is_some_and(|caller| self.unless.command.iter().any(|it| it.fits(&caller) == Fit::Yes)) => Fit::No,
+            Fit::Yes
+                if command
+                    .caller()
+                    .is_some_and(|caller| self.unless.command.iter().any(|it| it.fits(&caller) == Fit::Yes)) =>
+            {
+                Fit::No
+            }
             Fit::Yes => fit,
         }
     }

@@ -1,16 +1,15 @@
 //! A rule as it is written, and the mistakes that can be seen without an event.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use hookpolicy::{Access, Glob, Kind, Result, Value, Verdict};
-use regex::Regex;
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use workflow::tools::Tools;
 
 use crate::command::Pattern;
+use crate::lazy_regex::LazyRegex;
 
 const TOOL_GATES: [Kind; 3] = [Kind::PreToolUse, Kind::PermissionRequest, Kind::PreSkillShellCommand];
 
@@ -94,25 +93,6 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Several<T> {
             one => vec![one],
         };
         items.iter().map(T::deserialize).collect::<Result<_, _>>().map(Self).map_err(D::Error::custom)
-    }
-}
-
-/// Compiled when an event first needs it, which most never do.
-#[derive(Deserialize)]
-#[serde(transparent)]
-pub struct LazyRegex {
-    text: String,
-    #[serde(skip)]
-    compiled: OnceCell<Result<Regex, regex::Error>>,
-}
-
-impl LazyRegex {
-    pub fn get(&self) -> Result<&Regex> {
-        self.compiled.get_or_init(|| Regex::new(&self.text)).as_ref().map_err(|error| {
-            let error = error.to_string();
-            let cause = error.rsplit("error: ").next().unwrap_or_default();
-            format!("`{}` is not a valid regular expression: {cause}", self.text).into()
-        })
     }
 }
 

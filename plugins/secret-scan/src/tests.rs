@@ -95,7 +95,14 @@ const KEYS: &[(&str, &str)] = &[
 #[test]
 fn every_format_is_found_wherever_it_stands() {
     for (rule, template) in KEYS {
-        for (before, after) in [("", ""), ("é = \"", "\";"), ("${KEY:-", "}"), ("a\\n", "\\n"), ("Bearer%20", "&b"), ("\x1b[1;31m", "\x1b[m")] {
+        for (before, after) in [
+            ("", ""),
+            ("é = \"", "\";"),
+            ("${KEY:-", "}"),
+            ("a\\n", "\\n"),
+            ("Bearer%20", "&b"),
+            ("\x1b[1;31m", "\x1b[m"),
+        ] {
             assert_eq!(rules_in(&format!("{before}{}{after}", key(template))), [*rule], "{before}{template}{after}");
         }
     }

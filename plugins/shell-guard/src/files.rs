@@ -42,7 +42,11 @@ pub(crate) fn judge(event: &Event, never_delete: &[Glob], allowed: &[Glob]) -> R
         }
         let guard = if access == Access::Write { change.write() } else { change.delete() };
         let is_allowed = local.is_some_and(|path| allowed.iter().any(|glob| glob.matches(path, event)));
-        findings.extend(guard.filter(|guard| !is_allowed && change.is_sure_enough(guard)).map(|guard| Finding::of_file(guard, file, local)));
+        findings.extend(
+            guard
+                .filter(|guard| !is_allowed && change.is_sure_enough(guard))
+                .map(|guard| Finding::of_file(guard, file, local)),
+        );
     }
     Ok(findings)
 }

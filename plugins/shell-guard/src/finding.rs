@@ -83,7 +83,9 @@ impl Finding {
             let files: Vec<_> = files.iter().map(|path| relative(path).unwrap_or_else(|| path.clone())).collect();
             reason.extend(some_of("No commit holds the work in", &files));
             reason.extend(some_of("Nothing else holds", commits));
-            reason.extend(unknown.iter().map(|why| format!(" What would be lost can't be known, since {}.", abridged(why))));
+            reason.extend(
+                unknown.iter().map(|why| format!(" What would be lost can't be known, since {}.", abridged(why))),
+            );
         }
         format!("{reason} {}", self.guard.instead)
     }

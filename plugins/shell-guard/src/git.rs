@@ -54,7 +54,12 @@ impl<'a> Git<'a> {
         let guard = match (verb(0), verb(1)) {
             ("push", _) => {
                 let found = self.branches(command).judge_push(parsed).into_iter();
-                return found.map(|(guard, if_unmerged)| Finding { loss: loss.clone().filter(|_| if_unmerged), ..finding(guard) }).collect();
+                return found
+                    .map(|(guard, if_unmerged)| Finding {
+                        loss: loss.clone().filter(|_| if_unmerged),
+                        ..finding(guard)
+                    })
+                    .collect();
             }
             ("reflog", "expire" | "delete" | "drop") if !has(parsed, "-n --dry-run") => return vec![finding(&HISTORY)],
             ("filter-branch" | "filter-repo", _) if !has(parsed, "--analyze --dry-run --version") => {

@@ -53,7 +53,8 @@ impl Row {
         };
         let words: Vec<_> = self.words.split_whitespace().collect();
         // In a script, a variable is no reason to ask.
-        let may_be_disk = |word: &Word| word.is_unknown() && !word.contains(['.', '/']) && command.reached_by().is_empty();
+        let may_be_disk =
+            |word: &Word| word.is_unknown() && !word.contains(['.', '/']) && command.reached_by().is_empty();
         leads(&words, operands)
             && (self.with.is_empty() || self.with.split(' ').any(is_given))
             && !has(parsed, self.unless)

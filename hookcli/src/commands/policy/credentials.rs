@@ -52,7 +52,8 @@ fn stored(found: Result<DockerCredential, CredentialRetrievalError>) -> anyhow::
         Err(HelperFailure { stdout, .. }) if stdout.trim() == NOT_FOUND => Ok(None),
         Err(HelperFailure { helper, stdout, stderr }) => {
             // Helpers print their errors where they would have printed the secret.
-            let said = [stdout, stderr].into_iter().find(|said| !said.trim().is_empty() && !said.contains("\"Secret\""));
+            let said =
+                [stdout, stderr].into_iter().find(|said| !said.trim().is_empty() && !said.contains("\"Secret\""));
             bail!("`{helper}` failed: {}", line(said.as_deref().map_or("it gave no reason", str::trim)))
         }
         Err(HelperCommunicationError) => {

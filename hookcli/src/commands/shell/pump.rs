@@ -54,7 +54,8 @@ pub fn until(channels: &mut Vec<Channel>, ended: Option<BorrowedFd<'_>>) -> io::
     let mut patience = None;
     while !channels.is_empty() {
         let pipes = channels.iter().map(|channel| PollFd::new(&channel.from, PollFlags::IN));
-        let mut watched: Vec<_> = pipes.chain(ended.map(|ended| PollFd::from_borrowed_fd(ended, PollFlags::IN))).collect();
+        let mut watched: Vec<_> =
+            pipes.chain(ended.map(|ended| PollFd::from_borrowed_fd(ended, PollFlags::IN))).collect();
         let count = rustix::io::retry_on_intr(|| poll(&mut watched, patience))?;
         let ready: Vec<_> = watched.iter().map(|state| !state.revents().is_empty()).collect();
         if ready.get(channels.len()) == Some(&true) {

@@ -43,7 +43,9 @@ fn body(store: &Snapshots, change: &Change) -> io::Result<String> {
     };
     let text = |bytes| str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     Ok(match text(&now).zip(text(&saved)) {
-        Some((now, saved)) => TextDiff::configure().timeout(SEARCH_TIME).diff_lines(now, saved).unified_diff().to_string(),
+        Some((now, saved)) => {
+            TextDiff::configure().timeout(SEARCH_TIME).diff_lines(now, saved).unified_diff().to_string()
+        }
         None => format!("Not text; the saved file has {}.\n", ByteSize(change.size())),
     })
 }

@@ -190,7 +190,11 @@ impl Undo<'_> {
 
     fn show(&self, id: Option<&str>, paths: &[PathBuf]) -> anyhow::Result<()> {
         let Some(restoration) = self.choose(id, paths, None)? else {
-            return if self.context.json { print_json(&json!({"changes": []})) } else { Ok(say!("{NOTHING_DIFFERS}")?) };
+            return if self.context.json {
+                print_json(&json!({"changes": []}))
+            } else {
+                Ok(say!("{NOTHING_DIFFERS}")?)
+            };
         };
         let diffs = restoration.changes.iter().map(|change| (change, diff::of(&self.store, change, &self.view)));
         if self.context.json {

@@ -20,7 +20,8 @@ pub struct View(pub Workspace);
 impl View {
     pub fn path(&self, path: &Path) -> String {
         let within = |folder| path.strip_prefix(folder).ok().filter(|rest| !rest.as_os_str().is_empty());
-        let short = within(self.0.cwd()).map(Path::to_owned).or_else(|| Some(Path::new("~").join(within(self.0.home())?)));
+        let short =
+            within(self.0.cwd()).map(Path::to_owned).or_else(|| Some(Path::new("~").join(within(self.0.home())?)));
         line(&short.as_deref().unwrap_or(path).to_string_lossy())
     }
 

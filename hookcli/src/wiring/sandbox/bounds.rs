@@ -65,7 +65,8 @@ impl Bounds {
         };
         let in_home = |list: &'static str| list.split_ascii_whitespace().map(|path| format!("~/{path}"));
 
-        let secrets = PROJECT_SECRETS.split_ascii_whitespace().map(Place::of).chain(in_home(HOME_SECRETS).map(Place::Fixed));
+        let secrets =
+            PROJECT_SECRETS.split_ascii_whitespace().map(Place::of).chain(in_home(HOME_SECRETS).map(Place::Fixed));
         let mut unreadable: Vec<_> = secrets.chain(listed("deny-read", false)).collect();
         let mut unwritable = listed("deny-write", false);
         let allowed = listed("allow-paths", false);

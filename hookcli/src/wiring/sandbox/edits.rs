@@ -71,7 +71,9 @@ pub fn replace(settings: &mut Settings, old: Vec<Added>, wanted: Vec<Edit>) -> a
     for Added { edit, before, .. } in &unwanted {
         match edit {
             Edit::Item(key, item) => settings.set_item(key, item, false)?,
-            Edit::Set(key, value) | Edit::Default(key, value) if settings.get(key) == *value => settings.set(key, before)?,
+            Edit::Set(key, value) | Edit::Default(key, value) if settings.get(key) == *value => {
+                settings.set(key, before)?
+            }
             Edit::Set(..) | Edit::Default(..) => {}
         }
     }

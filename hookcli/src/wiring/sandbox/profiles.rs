@@ -10,7 +10,8 @@ use super::edits::Edit;
 use crate::context::Context;
 use crate::wiring::Target;
 
-const ON: &str = "Its sandbox is on: commands can't read secrets files, and write only in the project, temp and tool caches.";
+const ON: &str =
+    "Its sandbox is on: commands can't read secrets files, and write only in the project, temp and tool caches.";
 const BREAKS: &str = "A program that loads `.env`, or logs in with ~/.ssh or ~/.aws, now fails. To let one through, list \
     the path under `allow-paths` in [policy.protect-files.settings] and run `hookcli init --sandbox` again.";
 const CODEX_PROFILE: &str = "hookcli";
@@ -71,7 +72,8 @@ fn codex(target: &Target, bounds: &Bounds) -> anyhow::Result<Profile> {
     let (mut fixed, mut in_project) = (Map::new(), Map::new());
     fixed.insert("glob_scan_max_depth".into(), CODEX_SCAN_DEPTH.into());
     fixed.extend(bounds.writable.iter().map(|path| (path.clone(), "write".into())));
-    let mut notes = vec!["Commands have no network, and `codex --sandbox` or a `sandbox_mode` switches all this off.".into()];
+    let mut notes =
+        vec!["Commands have no network, and `codex --sandbox` or a `sandbox_mode` switches all this off.".into()];
     for (places, access) in [(&bounds.unwritable, "read"), (&bounds.unreadable, "deny")] {
         for place in places {
             let (table, glob) = match place {
@@ -109,7 +111,9 @@ fn gemini(target: &Target, bounds: &Bounds, context: &Context) -> anyhow::Result
         let caches = bounds.writable.iter().filter_map(|path| Some(context.dirs.home.join(path.strip_prefix("~/")?)));
         let caches = caches.filter(|path| path.is_dir()).map(|path| path.to_string_lossy().into_owned());
         edits.extend(caches.map(|path| Edit::item("tools.sandboxAllowedPaths", path)));
-        profile.notes.push("To hide more of a project than its `.env` files, run this there with --scope project.".into());
+        profile
+            .notes
+            .push("To hide more of a project than its `.env` files, run this there with --scope project.".into());
     }
     profile.notes.push("Gemini CLI can hide nothing outside the project, and its commands have no network.".into());
     Ok(Profile { beside_hooks: edits, ..profile })

@@ -172,7 +172,9 @@ fn spell_windows_paths(fields: &mut Fields) {
     respell_all(fields);
     fields.get_mut("workspace_roots").and_then(Value::as_array_mut).into_iter().flatten().for_each(respell);
     // An MCP tool's arguments are its own affair.
-    if text(fields, "tool_name").is_some_and(|tool| !tool.starts_with("MCP:")) && !fields.contains_key("mcp_server_name") {
+    if text(fields, "tool_name").is_some_and(|tool| !tool.starts_with("MCP:"))
+        && !fields.contains_key("mcp_server_name")
+    {
         fields.get_mut("tool_input").and_then(Value::as_object_mut).into_iter().for_each(respell_all);
     }
 }

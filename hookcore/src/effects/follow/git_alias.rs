@@ -29,8 +29,10 @@ impl Analysis<'_> {
             Some(line) => format!("{line} \"$@\""),
             // Settings may define further aliases. The folder has been entered already.
             None => {
-                let settings = own.windows(2).filter_map(|pair| pair.last().filter(|_| pair.first().is_some_and(|it| it == "-c")));
-                let settings: String = settings.map(|setting| format!("-c '{}' ", setting.replace('\'', r"'\''"))).collect();
+                let settings =
+                    own.windows(2).filter_map(|pair| pair.last().filter(|_| pair.first().is_some_and(|it| it == "-c")));
+                let settings: String =
+                    settings.map(|setting| format!("-c '{}' ", setting.replace('\'', r"'\''"))).collect();
                 format!("git {settings}{value} \"$@\"")
             }
         };
@@ -43,7 +45,8 @@ impl Analysis<'_> {
 
     fn alias_in_call(&mut self, call: &Invocation, name: &str) -> Option<String> {
         let is_key = |key: &str| key.eq_ignore_ascii_case(&format!("alias.{name}"));
-        let given = call.values("-c").filter_map(|setting| setting.split_once('=')).filter(|(key, _)| is_key(key)).last();
+        let given =
+            call.values("-c").filter_map(|setting| setting.split_once('=')).filter(|(key, _)| is_key(key)).last();
         if let Some((_, value)) = given {
             return Some(value.to_owned());
         }
@@ -59,21 +62,29 @@ impl Analysis<'_> {
             return None;
         }
         let home = self.workspace.home();
-        let here = text::is_exact(&self.scope.cwd).then(|| Workspace::discover(self.scope.cwd.as_ref().as_ref(), None, home));
+        let here =
+            text::is_exact(&self.scope.cwd).then(|| Workspace::discover(self.scope.cwd.as_ref().as_ref(), None, home));
         let own = here.as_ref().unwrap_or(self.workspace).git_config();
         // The strongest last, and an included file before the one that names it.
-        let mut pending: Vec<_> = [home.join(".config/git/config"), home.join(".gitconfig")].into_iter().chain(own).collect();
+        let mut pending: Vec<_> =
+            [home.join(".config/git/config"), home.join(".gitconfig")].into_iter().chain(own).collect();
         for _ in 0..MAX_FILES {
             let path = pending.pop()?;
-            let Some(bytes) = path.is_file().then(|| start_of(&portable(&path), MAX_FOLLOWED_BYTES)).flatten() else { continue };
+            let Some(bytes) = path.is_file().then(|| start_of(&portable(&path), MAX_FOLLOWED_BYTES)).flatten() else {
+                continue;
+            };
             let metadata = gix_config::file::Metadata::default();
-            let parsed = self.spend(bytes.len()).then(|| gix_config::File::from_bytes_no_includes(&bytes, metadata, Default::default()));
+            let parsed = self
+                .spend(bytes.len())
+                .then(|| gix_config::File::from_bytes_no_includes(&bytes, metadata, Default::default()));
             let Some(Ok(config)) = parsed else { continue };
             if let Some(value) = config.string_by("alias", None, name) {
                 return Some(self.admit(&value.to_string()).into_owned());
             }
             for included in config.strings("include.path").into_iter().flatten().map(|path| path.to_string()) {
-                pending.push(included.strip_prefix("~/").map_or_else(|| path.with_file_name(&included), |rest| home.join(rest)));
+                pending.push(
+                    included.strip_prefix("~/").map_or_else(|| path.with_file_name(&included), |rest| home.join(rest)),
+                );
             }
         }
         None

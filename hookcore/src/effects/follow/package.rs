@@ -80,7 +80,13 @@ impl Analysis<'_> {
     }
 
     /// pnpm, yarn and bun take a name that is no script for a program: `pnpm prisma migrate reset`.
-    fn bare_binary(&mut self, call: &Invocation, name: &str, arguments: &[String], (selected, from_root): (&[&str], bool)) {
+    fn bare_binary(
+        &mut self,
+        call: &Invocation,
+        name: &str,
+        arguments: &[String],
+        (selected, from_root): (&[&str], bool),
+    ) {
         let is_file = name.contains(['/', '.']);
         let is_script = |this: &mut Self| this.packages(selected, from_root).iter().any(|it| it.script(name).is_some());
         if is_file || !text::is_exact(name) || listed("test start t tst", name) {

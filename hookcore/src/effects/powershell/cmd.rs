@@ -7,7 +7,9 @@ const OWN_COMMANDS: &str = "rd rmdir del erase copy move ren type dir cd chdir";
 
 impl Analysis<'_> {
     pub(in crate::effects) fn cmd(&mut self, arguments: &[String], input: &Stream) -> Stream {
-        let starts = |word: &String| listed("c k r", &word.trim_start_matches('/').to_ascii_lowercase()) && word.starts_with('/');
+        let starts = |word: &String| {
+            listed("c k r", &word.trim_start_matches('/').to_ascii_lowercase()) && word.starts_with('/')
+        };
         let words = match arguments.splitn(2, starts).nth(1).unwrap_or_default() {
             [line] => split(line),
             several => several.to_vec(),
@@ -46,7 +48,8 @@ impl Analysis<'_> {
 
 /// The letters of `/s/q`, or of `//s` as Git Bash needs it.
 fn switches(word: &str) -> Option<&str> {
-    word.strip_prefix('/').filter(|rest| !rest.is_empty() && rest.split('/').all(|part| part.len() <= 1 || part.starts_with("a:")))
+    word.strip_prefix('/')
+        .filter(|rest| !rest.is_empty() && rest.split('/').all(|part| part.len() <= 1 || part.starts_with("a:")))
 }
 
 fn split(line: &str) -> Vec<String> {

@@ -23,7 +23,10 @@ impl Analysis<'_> {
                 Some(attached) => {
                     let next = || rest.next().map(|token| token.text.as_str());
                     let path = Some(attached).filter(|path| !path.is_empty()).or_else(next);
-                    self.touch(path.filter(|path| *path != "$null").unwrap_or_default(), Touch::new(Access::Write, command));
+                    self.touch(
+                        path.filter(|path| *path != "$null").unwrap_or_default(),
+                        Touch::new(Access::Write, command),
+                    );
                 }
                 None if token.text.is_empty() || kept.is_empty() && token.text.eq_ignore_ascii_case("return") => {}
                 None => kept.push(token),
@@ -69,7 +72,8 @@ impl Analysis<'_> {
                 Stream::default()
             }
             ("join-path", _) => {
-                let parts = arguments.iter().filter(|word| !word.starts_with('-')).map(|part| part.trim_end_matches('/'));
+                let parts =
+                    arguments.iter().filter(|word| !word.starts_with('-')).map(|part| part.trim_end_matches('/'));
                 Stream::of(parts.collect::<Vec<_>>().join("/"))
             }
             ("start-process" | "saps" | "start", _) => {

@@ -34,21 +34,27 @@ pub(super) fn skip_comments(source: &mut Source) {
 
 /// Takes `$name =`, `[type]$name +=` or the `$name in` of a loop. Gives the name, and whether it is added to.
 pub(super) fn assignment(source: &mut Source) -> Option<(String, bool)> {
-    let ahead: String = source.peek().is_some_and(|c| "$[".contains(*c)).then(|| source.clone().take(LOOK_AHEAD).collect())?;
+    let ahead: String =
+        source.peek().is_some_and(|c| "$[".contains(*c)).then(|| source.clone().take(LOOK_AHEAD).collect())?;
     let (kind, rest) = ahead.split_once('$')?;
     if !(kind.is_empty() || kind.trim_end().ends_with(']') && !kind.contains(['(', '\n'])) {
         return None;
     }
     let (name, rest) = rest.split_at(rest.find(|c| !is_in_name(&c))?);
     let rest = rest.trim_start_matches([' ', '\t']);
-    let operator = ["=", "+=", "in "].into_iter().find(|it| rest.get(..it.len()).is_some_and(|at| at.eq_ignore_ascii_case(it)))?;
+    let operator =
+        ["=", "+=", "in "].into_iter().find(|it| rest.get(..it.len()).is_some_and(|at| at.eq_ignore_ascii_case(it)))?;
     source.nth(ahead.chars().count() - rest.chars().count() + operator.len() - 1);
     Some((variable_key(name), operator == "+="))
 }
 
 fn variable_key(name: &str) -> String {
     let name = name.to_ascii_lowercase();
-    ["script:", "global:", "local:", "using:"].iter().find_map(|scope| name.strip_prefix(scope)).unwrap_or(&name).to_owned()
+    ["script:", "global:", "local:", "using:"]
+        .iter()
+        .find_map(|scope| name.strip_prefix(scope))
+        .unwrap_or(&name)
+        .to_owned()
 }
 
 impl Analysis<'_> {
@@ -65,7 +71,9 @@ impl Analysis<'_> {
                 }
                 ('@', None) if source.peek().is_some_and(|c| "({".contains(*c)) => {}
                 ('`', None | Some('"')) => word.extend(source.next().filter(|c| !matches!(c, '\n' | '\r'))),
-                ('$', None | Some('"')) if source.next_if_eq(&'(').is_some() => word += &self.subexpression(source, piped),
+                ('$', None | Some('"')) if source.next_if_eq(&'(').is_some() => {
+                    word += &self.subexpression(source, piped)
+                }
                 ('$', None | Some('"')) => word += &self.powershell_variable(source, quote.is_none()),
                 ('(', None) => {
                     let value = self.subexpression(source, piped);
@@ -155,7 +163,11 @@ impl Analysis<'_> {
             _ => self.lookup(&key),
         };
         match known.map(|values| values.concat()) {
-            Some(value) if key == "_" || listed(". .fullname .path .pspath", &member.to_ascii_lowercase()) || !is_member => value,
+            Some(value)
+                if key == "_" || listed(". .fullname .path .pspath", &member.to_ascii_lowercase()) || !is_member =>
+            {
+                value
+            }
             value => self.derived(&format!("${name}{member}"), &value.unwrap_or_default()),
         }
     }

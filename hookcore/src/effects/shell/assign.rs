@@ -266,9 +266,10 @@ impl Analysis<'_> {
             self.spend(words.iter().map(|word| STEP + word.len()).sum());
             let ragged = words.iter().take(count.unwrap_or(0)).position(|word| self.holes.is_ragged(word));
             match (count, ragged) {
-                // Some of the words that it stands for may be left.
+                // Some of the words that it stands for may be left, and it may stand for none.
                 (Some(count), Some(ragged)) => {
-                    values.extend((ragged..=count).filter_map(|at| words.get(at..)).map(Value::from))
+                    let most = count + words.iter().filter(|word| self.holes.is_ragged(word)).count();
+                    values.extend((ragged..=most).filter_map(|at| words.get(at..)).map(Value::from))
                 }
                 (Some(count), None) => {
                     enough.push(words.len() >= count);

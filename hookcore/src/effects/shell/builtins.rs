@@ -52,9 +52,14 @@ impl Analysis<'_> {
             },
             _ => return None,
         };
-        self.record(name, arguments, input);
+        let command = self.record(name, arguments, input);
         change(self, name, arguments, input);
-        Some(Stream::default())
+        let lists_variables = match name {
+            "set" => arguments.is_empty(),
+            "export" | "declare" | "typeset" => operands(arguments).next().is_none() || has_flag(arguments, 'p'),
+            _ => false,
+        };
+        Some(if lists_variables { Stream { text: self.output_of(command), from: vec![command] } } else { Stream::default() })
     }
 
     fn eval(&mut self, arguments: &[String], input: &Stream) -> Stream {

@@ -48,7 +48,12 @@ impl Analysis<'_> {
                 let first = usize::from(parameter.subscript.is_none());
                 match bounds(&range).filter(|(offset, _)| is_countable && *offset >= first) {
                     Some((offset, length)) => values.into_iter().skip(offset - first).take(length).collect(),
-                    None => [vec![self.unknown_words(written)], values].concat(),
+                    None => {
+                        let options = values.into_iter().chain([self.unknown(written)]).collect();
+                        let some = self.one_of(written, options);
+                        self.holes.spread(&some);
+                        vec![some]
+                    }
                 }
             }
             (_, Some(values)) => {

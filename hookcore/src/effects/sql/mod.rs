@@ -36,6 +36,7 @@ pub(super) enum Dialect {
 pub(super) struct Reader {
     bytes: usize,
     statements: usize,
+    was_too_deep: bool,
 }
 
 impl Analysis<'_> {
@@ -134,12 +135,13 @@ impl Reader {
                 Part::Statement(tokens) => {
                     let mut statement = classify::statement(&tokens);
                     for code in classify::strings_run(&tokens, runs_all_strings) {
+                        self.was_too_deep |= nesting >= MAX_NESTING;
                         let inner = match nesting < MAX_NESTING {
                             true => self.statements(code, dialect, nesting + 1),
                             false => vec![unreadable(code)],
                         };
                         // A string is often a fragment, so that it can't be parsed says little.
-                        let is_cut_short = nesting + 1 >= MAX_NESTING || self.is_spent();
+                        let is_cut_short = self.was_too_deep || self.is_spent();
                         let inner = inner.into_iter().filter(|it| it.effect != SqlEffect::Unreadable || is_cut_short);
                         let worst = inner.max_by_key(|inner| inner.effect);
                         if let Some(worst) = worst.filter(|worst| worst.effect > statement.effect) {

@@ -11,7 +11,9 @@ pub(super) fn said(text: String, structured: Option<Value>) -> String {
     // The Python SDK wraps whatever isn't an object of a declared shape.
     let wrapped = structured.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.get("result"));
     match wrapped.unwrap_or(&structured) {
-        output if OUTPUT_KEYS.iter().any(|key| output.get(key).is_some_and(|value| !value.is_null())) => output.to_string(),
+        output if OUTPUT_KEYS.iter().any(|key| output.get(key).is_some_and(|value| !value.is_null())) => {
+            output.to_string()
+        }
         Value::Null => text,
         _ if !text.trim().is_empty() => text,
         Value::String(only) => only.clone(),

@@ -42,7 +42,10 @@ impl SseTransport {
 impl Transport<RoleClient> for SseTransport {
     type Error = ServiceError;
 
-    fn send(&mut self, message: TxJsonRpcMessage<RoleClient>) -> impl Future<Output = Result<(), ServiceError>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: TxJsonRpcMessage<RoleClient>,
+    ) -> impl Future<Output = Result<(), ServiceError>> + Send + 'static {
         let request = self.client.post(self.endpoint.clone()).headers(self.headers.clone()).json(&message);
         async move { send(request).await.map(drop) }
     }

@@ -91,7 +91,9 @@ impl Oversight {
             return Ok(&**store);
         }
         let store = match &self.0.config.url {
-            Some(url) if url.starts_with("http") => approvals::through_proxy(url, Some(&self.token()?), self.0.proxy.as_deref())?,
+            Some(url) if url.starts_with("http") => {
+                approvals::through_proxy(url, Some(&self.token()?), self.0.proxy.as_deref())?
+            }
             Some(url) => approvals::at_url(url, None)?,
             None => approvals::in_data_dir(self.data_dir()?),
         };

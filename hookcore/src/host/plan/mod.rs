@@ -24,7 +24,9 @@ use self::notice::Notice;
 pub(super) use self::projects::ProjectPlans;
 use super::Oversight;
 use super::policy::{Code, Policy};
-use crate::config::{ConfigError, ConfigFile, Layer, PolicyTable, ProjectLayers, Scope, masking, merged_tables, nearest};
+use crate::config::{
+    ConfigError, ConfigFile, Layer, PolicyTable, ProjectLayers, Scope, masking, merged_tables, nearest,
+};
 use crate::mask;
 use crate::sandbox::Source;
 

@@ -29,7 +29,9 @@ fn message(message: &Message) -> Value {
         Message::Assistant(reply) => {
             // An empty text block is refused.
             if let Some(Value::Array(blocks)) = reply.original(read) {
-                let is_blank = |block: &Value| block.get("text").and_then(Value::as_str).is_some_and(|text| text.trim().is_empty());
+                let is_blank = |block: &Value| {
+                    block.get("text").and_then(Value::as_str).is_some_and(|text| text.trim().is_empty())
+                };
                 let blocks: Value = blocks.iter().filter(|block| !is_blank(block)).cloned().collect();
                 return json!({"role": "assistant", "content": blocks});
             }

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Model, ModelReply, ModelRequest, Unanswered, anthropic, openai, retry};
+use crate::secrets::Redactor;
 use crate::services::ServiceError;
 use crate::services::http::{Request, Response};
-use crate::secrets::Redactor;
 
 /// Which API an endpoint speaks.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -144,7 +144,10 @@ impl Model for ModelConfig {
                     format!("the model's reply is not in the form that `model.provider` expects: {error}")
                 }
                 Unanswered::OutOfTokens => {
-                    format!("the model's reply was cut off at the limit of {} tokens, which thinking counts towards", request.max_tokens)
+                    format!(
+                        "the model's reply was cut off at the limit of {} tokens, which thinking counts towards",
+                        request.max_tokens
+                    )
                 }
                 Unanswered::Refused => "the model refused to answer".into(),
                 Unanswered::Unfinished(reason) => format!("the model did not finish its reply: {reason}"),

@@ -110,7 +110,11 @@ pub fn at_url(url: &str, token: Option<&str>) -> Result<Box<dyn ApprovalStore>, 
 
 /// The same, reaching a `hookcli serve` on another machine through this HTTP proxy, if there is one.
 #[cfg_attr(not(feature = "services"), expect(unused_variables))]
-pub fn through_proxy(url: &str, token: Option<&str>, proxy: Option<&str>) -> Result<Box<dyn ApprovalStore>, StoreError> {
+pub fn through_proxy(
+    url: &str,
+    token: Option<&str>,
+    proxy: Option<&str>,
+) -> Result<Box<dyn ApprovalStore>, StoreError> {
     // The URL may hold a password, so no message repeats it.
     match url.split_once("://").map(|(scheme, _)| scheme) {
         #[cfg(feature = "postgres")]

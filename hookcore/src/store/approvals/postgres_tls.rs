@@ -30,7 +30,10 @@ enum Trust {
     Anybody,
     /// One for the server's name, from an authority that the system trusts.
     System,
-    File { path: PathBuf, checks_name: bool },
+    File {
+        path: PathBuf,
+        checks_name: bool,
+    },
 }
 
 impl Tls {
@@ -75,7 +78,8 @@ impl Tls {
         let provider = CryptoProvider::get_default().cloned();
         let provider = provider.ok_or_else(|| StoreError::Backend("no TLS provider is installed".into()))?;
         let algorithms = provider.signature_verification_algorithms;
-        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions().map_err(failed)?;
+        let builder =
+            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions().map_err(failed)?;
         let roots = match &self.trust {
             Trust::System => return Ok(builder.with_platform_verifier().map_err(failed)?.with_no_client_auth()),
             Trust::Anybody => None,
@@ -126,7 +130,13 @@ impl ServerCertVerifier for Verifier {
             let parsed = ParsedCertificate::try_from(shown)?;
             // PostgreSQL's manual has a self-signed certificate serve as its own root, which no chain allows.
             if !roots.certificates.contains(shown) {
-                verify_server_cert_signed_by_trust_anchor(&parsed, &roots.store, intermediates, now, self.algorithms.all)?;
+                verify_server_cert_signed_by_trust_anchor(
+                    &parsed,
+                    &roots.store,
+                    intermediates,
+                    now,
+                    self.algorithms.all,
+                )?;
             }
             if roots.checks_name {
                 verify_server_name(&parsed, name)?;

@@ -21,7 +21,11 @@ impl Remote {
     pub fn new(url: &str, token: Option<&str>, proxy: Option<&str>) -> Result<Self, StoreError> {
         let token = token.map(str::trim).filter(|token| !token.is_empty());
         let token = token.ok_or_else(|| StoreError::Backend("the approvals server needs a token".into()))?;
-        Ok(Self { base: format!("{}/api/v1/approvals", url.trim_end_matches('/')), token: token.to_owned(), proxy: proxy.map(str::to_owned) })
+        Ok(Self {
+            base: format!("{}/api/v1/approvals", url.trim_end_matches('/')),
+            token: token.to_owned(),
+            proxy: proxy.map(str::to_owned),
+        })
     }
 
     fn send<T: DeserializeOwned>(&self, path: &str, body: Option<Value>, id: Option<&str>) -> Result<T, StoreError> {

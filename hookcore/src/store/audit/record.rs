@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::{Event, Verdict, json};
-use crate::store::Time;
 use crate::secrets::{clip, redact};
+use crate::store::Time;
 
 pub(super) const FORMAT_VERSION: u32 = 1;
 const TEXT_LIMIT: usize = 1000;

@@ -106,7 +106,11 @@ impl Snapshots {
             snapshot: snapshot.clone(),
             changes: changes.collect(),
             modes: folders.iter().filter_map(|folder| Some((place(&folder.path)?, folder.mode))).collect(),
-            folders: folders.iter().filter(|folder| is_wanted(folder)).filter_map(|folder| place(&folder.path)).collect(),
+            folders: folders
+                .iter()
+                .filter(|folder| is_wanted(folder))
+                .filter_map(|folder| place(&folder.path))
+                .collect(),
         })
     }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::format::{Stamp, mode_of};
-use super::objects::{open_regular};
+use super::objects::open_regular;
 use super::{Content, Entry, Name, PATIENCE, Reason, Snapshot, Snapshots, read_json};
 use crate::config::sha256_hex;
 use crate::store::{StoreError, Time};
@@ -41,7 +41,9 @@ impl From<io::Error> for Unsaved {
 impl From<StoreError> for Unsaved {
     fn from(error: StoreError) -> Self {
         match &error {
-            StoreError::File { cause, .. } if Self::from(io::Error::from(cause.kind())) == Self::DiskFull => Self::DiskFull,
+            StoreError::File { cause, .. } if Self::from(io::Error::from(cause.kind())) == Self::DiskFull => {
+                Self::DiskFull
+            }
             _ => Self::Failed(error.to_string()),
         }
     }
@@ -143,7 +145,8 @@ impl Saving<'_> {
             }
             let Some(found) = fs::symlink_metadata(folder).ok().filter(Metadata::is_dir) else { break };
             let (path, mode) = (Name(folder.to_owned()), mode_of(&found));
-            self.entries.insert(folder.to_owned(), Entry { path, mode, size: 0, content: Content::Folder, stamp: None });
+            self.entries
+                .insert(folder.to_owned(), Entry { path, mode, size: 0, content: Content::Folder, stamp: None });
         }
     }
 
@@ -155,7 +158,8 @@ impl Saving<'_> {
         let at = StoreError::at(&self.store.folder);
         let mut snapshot = self.describe(reason, call).map_err(&at)?;
         // The call before changed nothing, so its snapshot is now this call's.
-        let repeated = self.previous.take().filter(|last| last.reason == Reason::Precaution && last.tree == snapshot.tree);
+        let repeated =
+            self.previous.take().filter(|last| last.reason == Reason::Precaution && last.tree == snapshot.tree);
         match repeated {
             Some(last) => snapshot.id = last.id,
             None if self.incremental => self.store.write_json(&self.pointer(), &snapshot.id).map_err(&at)?,

@@ -37,7 +37,10 @@ fn precautions_never_push_out_what_was_destroyed() {
         store.prune_if_due(Time::now()).unwrap();
     }
     let left = calls(&store);
-    assert!(left.len() < 30 && left.contains(&"destroyed".into()) && left.contains(&"precaution 49".into()), "{left:?}");
+    assert!(
+        left.len() < 30 && left.contains(&"destroyed".into()) && left.contains(&"precaution 49".into()),
+        "{left:?}"
+    );
 }
 
 #[test]

@@ -124,10 +124,14 @@ impl Earlier {
 
     fn put_away(&mut self, line: &Line, has_added_all: bool) {
         let (changed, untracked) = match line.verbs() {
-            ("stash", "" | "push" | "save") if !line.has("-p --patch -k --keep-index -S --staged --pathspec-from-file") => {
+            ("stash", "" | "push" | "save")
+                if !line.has("-p --patch -k --keep-index -S --staged --pathspec-from-file") =>
+            {
                 (true, line.has("-u --include-untracked -a --all"))
             }
-            ("commit", _) if !line.has("--dry-run -p --patch") => (has_added_all || line.has("-a --all"), has_added_all),
+            ("commit", _) if !line.has("--dry-run -p --patch") => {
+                (has_added_all || line.has("-a --all"), has_added_all)
+            }
             _ => return,
         };
         self.put_away.changed |= changed;

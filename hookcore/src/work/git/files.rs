@@ -39,9 +39,11 @@ pub(super) fn selected(
             Status::Untracked => !earlier.put_away.untracked,
             _ => true,
         });
-        for path in earlier.written.iter().filter(|path| path.starts_with(&start) && path.starts_with(&repository.root)) {
+        for path in earlier.written.iter().filter(|path| path.starts_with(&start) && path.starts_with(&repository.root))
+        {
             let name = repository.name_of(path);
-            let is_tracked = repository.position(name.as_bstr()).is_some() || !repository.below(name.as_bstr()).is_empty();
+            let is_tracked =
+                repository.position(name.as_bstr()).is_some() || !repository.below(name.as_bstr()).is_empty();
             all.push(match is_tracked {
                 true => (path.clone(), Status::Changed),
                 false if repository.ignores(name.as_bstr(), false)? => (path.clone(), Status::Ignored),
@@ -49,7 +51,9 @@ pub(super) fn selected(
             });
         }
         if let Some(glob) = glob.filter(|_| is_simple) {
-            all.retain(|(path, _)| path.strip_prefix(folder).is_ok_and(|rest| rest.ancestors().any(|it| glob.matches_path(it))));
+            all.retain(|(path, _)| {
+                path.strip_prefix(folder).is_ok_and(|rest| rest.ancestors().any(|it| glob.matches_path(it)))
+            });
         }
         found.extend(all);
     }
@@ -74,7 +78,8 @@ pub(super) fn overwritten(
     let paths = if paths.is_empty() { &everything } else { paths };
     let recurses = repository.git.config_snapshot().boolean("submodule.recurse") == Some(true);
     // An untracked file is in the way of one that the commit has.
-    let tree = from.and_then(|from| repository.git.rev_parse_single(from.text.as_str()).ok()?.object().ok()?.peel_to_tree().ok());
+    let tree = from
+        .and_then(|from| repository.git.rev_parse_single(from.text.as_str()).ok()?.object().ok()?.peel_to_tree().ok());
     let is_in_the_way = |path: &Path| match (&tree, path.strip_prefix(&repository.root)) {
         (Some(tree), Ok(name)) => !matches!(tree.lookup_entry_by_path(name), Ok(None)),
         _ => false,
@@ -82,7 +87,8 @@ pub(super) fn overwritten(
     let mut lost = Vec::new();
     for (path, status) in selected(disk, repository, (folder, paths), false, earlier)? {
         repository.stop.check()?;
-        let is_hit = status == Status::Changed || status == Status::Untracked && earlier.may_add || is_in_the_way(&path);
+        let is_hit =
+            status == Status::Changed || status == Status::Untracked && earlier.may_add || is_in_the_way(&path);
         lost.extend((is_hit && (recurses || is_own(repository, &path))).then_some(path));
     }
     Ok(lost)
@@ -128,7 +134,8 @@ pub(super) fn removed(
     if !place.exists() {
         // The end of a worktree's path is enough for git.
         let worktrees = repository.git.worktrees().map_err(|error| Unknown::reading(&repository.root, error))?;
-        let found = worktrees.iter().filter_map(|worktree| worktree.base().ok()).find(|base| base.ends_with(&named.text));
+        let found =
+            worktrees.iter().filter_map(|worktree| worktree.base().ok()).find(|base| base.ends_with(&named.text));
         place = found.map_or(place, |base| real_path(&base));
     }
     for entry in walk::files(disk, &place, Include { ignored: true, ..Include::default() })? {

@@ -11,12 +11,19 @@ const BRANCH_FOLDERS: &str =
 
 pub(super) enum Form {
     /// Tracked files get their content from the index or a commit. With no paths, all of them do.
-    Overwrite { paths: Vec<Word>, from: Option<Word>, moves_branch: bool },
+    Overwrite {
+        paths: Vec<Word>,
+        from: Option<Word>,
+        moves_branch: bool,
+    },
     Clean(Clean),
     /// Worktrees or submodules, whatever is in them.
     Remove(Vec<Word>),
     Branches(Vec<Word>),
-    RemoteBranches { remote: Word, names: Vec<Word> },
+    RemoteBranches {
+        remote: Word,
+        names: Vec<Word>,
+    },
     Stash,
     Unknown(&'static str),
 }
@@ -36,7 +43,9 @@ impl Form {
         let picks_side = line.has("--ours --theirs");
         let first = operands.first().cloned();
         Some(match line.verbs() {
-            ("reset", _) if line.has("--hard") => Self::Overwrite { paths: Vec::new(), from: first, moves_branch: true },
+            ("reset", _) if line.has("--hard") => {
+                Self::Overwrite { paths: Vec::new(), from: first, moves_branch: true }
+            }
             ("read-tree", _) if line.has("--reset") && line.has("-u") && !dry => overwrite(Vec::new(), first),
             ("clean", _) if (forced || cleans_unforced(line)) && !dry => Self::Clean(Clean {
                 folders: line.has("-d") || !operands.is_empty(),
@@ -64,9 +73,13 @@ impl Form {
                 name => Self::Branches(vec![Word { text: name.text.strip_prefix("refs/heads/")?.into(), ..name }]),
             },
             ("worktree", "remove") if forced => Self::Remove(operands),
-            ("submodule", "deinit" | "update") if forced && operands.is_empty() => Self::Remove(vec![Word::literal(".")]),
+            ("submodule", "deinit" | "update") if forced && operands.is_empty() => {
+                Self::Remove(vec![Word::literal(".")])
+            }
             ("submodule", "deinit" | "update") if forced => Self::Remove(operands),
-            ("push", _) if !dry && line.has("--prune --mirror") => Self::Unknown("it deletes whatever only the remote has"),
+            ("push", _) if !dry && line.has("--prune --mirror") => {
+                Self::Unknown("it deletes whatever only the remote has")
+            }
             ("push", _) if !dry => {
                 let (remote, refspecs) = operands.split_first()?;
                 let deleted = |refspec: &Word| match refspec.text.trim_start_matches('+').strip_prefix(':') {

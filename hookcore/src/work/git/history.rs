@@ -15,7 +15,9 @@ fn unreadable(error: impl std::fmt::Display) -> Unknown {
 }
 
 fn literal(word: &Word) -> Known<&str> {
-    word.is_literal().then_some(word.text.as_str()).ok_or_else(|| Unknown(format!("`{word}` is only known at run time")))
+    word.is_literal()
+        .then_some(word.text.as_str())
+        .ok_or_else(|| Unknown(format!("`{word}` is only known at run time")))
 }
 
 fn tip(repository: &Repository, name: &str) -> Known<Option<ObjectId>> {
@@ -62,7 +64,8 @@ pub(super) fn left_behind(repository: &Repository, target: &Word, earlier: &Earl
     earlier.may_commit.clone().map_or(Ok(()), Err)?;
     let mut commits = Vec::new();
     for head in &earlier.heads {
-        let own = repository.git.head_name().map_err(unreadable)?.map_or("HEAD".into(), |name| name.as_bstr().to_string());
+        let own =
+            repository.git.head_name().map_err(unreadable)?.map_or("HEAD".into(), |name| name.as_bstr().to_string());
         let branch = head.as_ref().map_or(Ok(own), |name| match literal(name)? {
             "-" => Err(Unknown::because("it follows a switch to the previous branch")),
             name => Ok(format!("refs/heads/{name}")),
@@ -91,7 +94,12 @@ pub(super) fn only_on_branches(repository: &Repository, names: &[Word], earlier:
 }
 
 /// As of the last fetch. A local branch of the same name doesn't count as a merge.
-pub(super) fn unmerged(repository: &Repository, remote: &Word, names: &[Word], earlier: &Earlier) -> Known<Vec<String>> {
+pub(super) fn unmerged(
+    repository: &Repository,
+    remote: &Word,
+    names: &[Word],
+    earlier: &Earlier,
+) -> Known<Vec<String>> {
     let (mut tips, mut own) = (Vec::new(), Vec::new());
     for name in names {
         let (remote, name) = (literal(remote)?, literal(name)?.trim_start_matches("refs/heads/"));

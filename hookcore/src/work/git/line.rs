@@ -24,7 +24,8 @@ impl<'a> Line<'a> {
 
     /// Whether one of the subcommand's options is on. Git lets a long one be cut short, and the last mention counts.
     pub fn has(&self, names: &str) -> bool {
-        let is_named = |name: &str| names.split(' ').any(|full| full == name || name.len() > 3 && full.starts_with(name));
+        let is_named =
+            |name: &str| names.split(' ').any(|full| full == name || name.len() > 3 && full.starts_with(name));
         let mut own = self.command.parsed.options.iter().filter(|option| option.depth > 0).rev();
         let state = own.find_map(|option| match option.name.strip_prefix("--no-") {
             _ if is_named(&option.name) => Some(true),

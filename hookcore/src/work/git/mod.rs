@@ -60,7 +60,9 @@ fn loss(disk: &Disk, folder: &std::path::Path, form: &Form, earlier: &Earlier) -
             }
         }
         Form::Branches(names) => loss.commits = history::only_on_branches(&repository, names, earlier)?,
-        Form::RemoteBranches { remote, names } => loss.commits = history::unmerged(&repository, remote, names, earlier)?,
+        Form::RemoteBranches { remote, names } => {
+            loss.commits = history::unmerged(&repository, remote, names, earlier)?
+        }
         Form::Stash => loss.commits = history::stashed(&repository, earlier)?,
         Form::Unknown(why) => return Err(Unknown::because(why)),
     }

@@ -31,7 +31,9 @@ impl Work {
             let untracked = match line.verbs().0 {
                 _ if line.has("--dry-run") => continue,
                 "add" | "stage" if line.has("-n") => continue,
-                "add" | "stage" if !line.operands().is_empty() || line.has("-A --all -u --update") => !line.has("-u --update"),
+                "add" | "stage" if !line.operands().is_empty() || line.has("-A --all -u --update") => {
+                    !line.has("-u --update")
+                }
                 "commit" if line.has("-a --all") || !line.operands().is_empty() => false,
                 _ => continue,
             };

@@ -13,7 +13,12 @@ use crate::{Finding, is_prompt};
 const PROGRAM: &str = "hookcli";
 
 /// `excepted` applies only to files that are not in force, such as a test's fixtures.
-pub(crate) fn findings(event: &Event, touches: &[Touch], commands: &[&Command], excepted: impl Fn(&Touch) -> bool) -> Result<Vec<Finding>> {
+pub(crate) fn findings(
+    event: &Event,
+    touches: &[Touch],
+    commands: &[&Command],
+    excepted: impl Fn(&Touch) -> bool,
+) -> Result<Vec<Finding>> {
     if is_prompt(event) {
         return Ok(Vec::new());
     }

@@ -21,7 +21,8 @@ pub(super) fn judge_reads(event: &Event, reads: &[&Touch]) -> Result<Option<Find
     let data = Path::literal(&data, event);
     let is_inside = |path: Path| path.is_within(&data) && path.spells(data.name());
     // A search shows nothing of the snapshots, which are compressed. A copy could be opened elsewhere.
-    let copies_it = |touch: &Touch| touch.recursive && touch.is_by(COPIERS) && touch.paths(event).any(|it| it.holds(&data));
+    let copies_it =
+        |touch: &Touch| touch.recursive && touch.is_by(COPIERS) && touch.paths(event).any(|it| it.holds(&data));
     Ok(reads.iter().filter(|touch| !touch.quiet).find_map(|touch| {
         let verb = if touch.paths(event).any(is_inside) { "is" } else { copies_it(touch).then_some("holds")? };
         let advice = "Use `hookcli log`, `hookcli list`, `hookcli approvals list` or `hookcli undo list` instead.";

@@ -20,7 +20,8 @@ struct Addition {
 
 pub(crate) fn judge(event: &Event, commands: &[&Command], allowed: &[Glob]) -> Result<Option<Finding>> {
     let stages = |command: &&Command| {
-        command.program() == "git" && command.parsed().subcommand.first().is_some_and(|it| listed("add stage commit", it))
+        command.program() == "git"
+            && command.parsed().subcommand.first().is_some_and(|it| listed("add stage commit", it))
     };
     if !commands.iter().any(stages) {
         return Ok(None);
@@ -36,10 +37,9 @@ pub(crate) fn judge(event: &Event, commands: &[&Command], allowed: &[Glob]) -> R
             (Some(kind), _) if kind != Secret::Likely => {
                 format!("This would add {name} to git, and it {}. List it in `.gitignore` first.", kind.holds())
             }
-            (_, secret) => format!(
-                "This would add {name} to git with {} in it. Read that from the environment instead.",
-                secret?
-            ),
+            (_, secret) => {
+                format!("This would add {name} to git with {} in it. Read that from the environment instead.", secret?)
+            }
         };
         Some((&rules::SECRETS_COMMIT, reason))
     };

@@ -19,9 +19,14 @@ pub(crate) fn judge(event: &Event, touches: &[Touch], allowed: &[Glob]) -> Resul
     }
     for touch in reads().filter(|touch| !touch.quiet) {
         // What `find` lists, hidden files included.
-        let listing = ["/**/*", "/**"].iter().find_map(|end| touch.path.strip_suffix(end)).filter(|_| touch.certainty != Certainty::Literal);
+        let listing = ["/**/*", "/**"]
+            .iter()
+            .find_map(|end| touch.path.strip_suffix(end))
+            .filter(|_| touch.certainty != Certainty::Literal);
         let Some(folder) = listing.or(touch.recursive.then_some(&touch.path)) else { continue };
-        let Some(command) = touch.command().filter(|command| prints_hidden_files(command, listing.is_some())) else { continue };
+        let Some(command) = touch.command().filter(|command| prints_hidden_files(command, listing.is_some())) else {
+            continue;
+        };
         let is_exposed = |file: &String| {
             let path = Path::literal(file, event);
             file.starts_with(folder)
@@ -30,8 +35,7 @@ pub(crate) fn judge(event: &Event, touches: &[Touch], allowed: &[Glob]) -> Resul
                 && !is_allowed(file)
         };
         let hidden: Vec<String> = event.fact("hidden-files")?.unwrap_or_default();
-        let reaches_home =
-            format!("{}/", event.home_dir()).starts_with(&format!("{}/", folder.trim_end_matches('/')));
+        let reaches_home = format!("{}/", event.home_dir()).starts_with(&format!("{}/", folder.trim_end_matches('/')));
         let exposed = match hidden.into_iter().find(is_exposed) {
             Some(file) => shown(&file, event),
             None if reaches_home => "the credentials in the home folder".to_owned(),

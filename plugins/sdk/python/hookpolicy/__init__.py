@@ -13,9 +13,10 @@ Build it with `hookcli policy build no_prod.py`. `hookpolicy.testing` runs it na
 
 from . import files, http, model, process, runtime, state
 from ._decision import Decision, Details, Verdict, abstain, allow, ask, context, defer, deny, merge, rewrite
-from ._event import Access, Command, Event, File
+from ._event import Access, Command, Event, File, FileStatus, Statement
 from ._host import CapabilityError
 from ._manifest import EventName, Grants, Limits, Rule
+from ._parsed import CommandOption, Loss, Operand, Parsed
 from ._policy import Policy, policy
 from ._settings import SettingsError
 from ._word import Certainty, Word
@@ -25,16 +26,22 @@ __all__ = [
     "CapabilityError",
     "Certainty",
     "Command",
+    "CommandOption",
     "Decision",
     "Details",
     "Event",
     "EventName",
     "File",
+    "FileStatus",
     "Grants",
     "Limits",
+    "Loss",
+    "Operand",
+    "Parsed",
     "Policy",
     "Rule",
     "SettingsError",
+    "Statement",
     "Verdict",
     "Word",
     "abstain",

@@ -2,8 +2,16 @@
 // Arguments and paths are plain strings, so `===` works. The `…Word` twin of each says how certain it is.
 
 import * as options from "./options.js";
+import { Parsed } from "./parsed.js";
 
 /** @import { Word } from "./options.js" */
+
+/**
+ * Work that exists nowhere else: the first 100 paths and commits, and why there may be more. All empty: nothing is lost.
+ * @typedef {{ files: string[], commits: string[], unknown?: string }} Loss
+ */
+
+/** @typedef {"missing" | "clean" | "changed" | "untracked" | "ignored" | "unknown"} FileStatus */
 
 /**
  * @param {string | undefined} json
@@ -23,6 +31,8 @@ export class Command {
   #raw;
   /** @type {Word[] | undefined} */
   #args;
+  /** @type {Parsed | undefined} */
+  #parsed;
 
   /** @param {any} raw The host's resource. In a test, use `hookpolicy/testing`. */
   constructor(raw) {
@@ -121,6 +131,63 @@ export class Command {
   }
 
   /**
+   * The program's usual name: `pip` for `pip3.12`, `make` for `gmake`.
+   * @returns {string}
+   */
+  get usualName() {
+    return this.#raw.usualName();
+  }
+
+  /**
+   * Its subcommand, options and operands, by the program's own grammar.
+   * @returns {Parsed}
+   */
+  get parsed() {
+    return (this.#parsed ??= new Parsed(this.#raw));
+  }
+
+  /**
+   * What it would send to a database.
+   * @returns {Statement[]}
+   */
+  get sql() {
+    return Array.from(this.#raw.sql(), (raw) => new Statement(raw));
+  }
+
+  /**
+   * It is the tail of an unknown program's arguments, and runs only if that program is a wrapper.
+   * @returns {boolean}
+   */
+  get presumed() {
+    return this.#raw.presumed();
+  }
+
+  /**
+   * The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+   * @returns {string[]}
+   */
+  get reachedBy() {
+    return this.#raw.reachedBy();
+  }
+
+  /**
+   * The typed command that leads to it.
+   * @returns {Command | undefined}
+   */
+  get caller() {
+    const raw = this.#raw.caller();
+    return raw && new Command(raw);
+  }
+
+  /**
+   * What it would discard, if it is a git command of a kind that does, such as `reset --hard`.
+   * @returns {Loss | undefined}
+   */
+  get discards() {
+    return this.#raw.discards();
+  }
+
+  /**
    * The last value of an option: `-n prod`, `-nprod`, `--namespace prod` or `--namespace=prod`.
    * @param {...string} names
    * @returns {string | undefined}
@@ -163,6 +230,62 @@ export class Command {
    */
   operandWords(...valued) {
     return options.operands(this.argWords, valued);
+  }
+}
+
+/** One statement that would be sent to a database. Redis commands and MongoDB scripts are among them. */
+export class Statement {
+  #raw;
+
+  /** @param {any} raw The host's resource. In a test, use `hookpolicy/testing`. */
+  constructor(raw) {
+    this.#raw = raw;
+  }
+
+  /** @returns {string} */
+  get text() {
+    return this.#raw.text();
+  }
+
+  /**
+   * Its main keyword in capitals.
+   * @returns {string}
+   */
+  get verb() {
+    return this.#raw.verb();
+  }
+
+  /**
+   * `read`, `write`, `update-all`, `delete-all`, `drop`, `unknown` or `unreadable`.
+   * @returns {string}
+   */
+  get effect() {
+    return this.#raw.effect();
+  }
+
+  /**
+   * The table or other object that it changes, where it names one.
+   * @returns {string | undefined}
+   */
+  get target() {
+    return this.#raw.target();
+  }
+
+  /**
+   * The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+   * @returns {string[]}
+   */
+  get reachedBy() {
+    return this.#raw.reachedBy();
+  }
+
+  /**
+   * The command that sends it; none for a tool.
+   * @returns {Command | undefined}
+   */
+  get command() {
+    const raw = this.#raw.command();
+    return raw && new Command(raw);
   }
 }
 
@@ -233,6 +356,30 @@ export class File {
    */
   get copyOf() {
     return this.#raw.copyOf();
+  }
+
+  /**
+   * Its standing in git now. `clean` and `changed` are tracked; outside git, all is `untracked`.
+   * @returns {FileStatus}
+   */
+  get status() {
+    return this.#raw.status();
+  }
+
+  /**
+   * Whether `hookcli undo` could bring back what this write or delete destroys.
+   * @returns {boolean}
+   */
+  get saved() {
+    return this.#raw.saved();
+  }
+
+  /**
+   * The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+   * @returns {string[]}
+   */
+  get reachedBy() {
+    return this.#raw.reachedBy();
   }
 
   /**
@@ -359,6 +506,14 @@ export class Event {
    */
   get files() {
     return (this.#files ??= Array.from(this.#raw.files(), (raw) => new File(raw)));
+  }
+
+  /**
+   * What would be sent to a database, by any command or tool.
+   * @returns {Statement[]}
+   */
+  get sql() {
+    return Array.from(this.#raw.sql(), (raw) => new Statement(raw));
   }
 
   /**

@@ -5,6 +5,8 @@ import { Event } from "./event.js";
 import { CapabilityError, install } from "./host.js";
 
 /** @import { Entry, Job, Output, Prompt, Request, Scope } from "./host.js" */
+/** @import { FileStatus, Loss } from "./event.js" */
+/** @import { CommandOption, Operand } from "./parsed.js" */
 /** @import { Word } from "./options.js" */
 
 /** @typedef {string | Word} Text */
@@ -34,34 +36,63 @@ const resource = (values) => Object.fromEntries(Object.entries(values).map(([nam
 /** @type {(path: string) => string} */
 const absolute = (path) => (path.startsWith("/") ? path : `${PROJECT}/${path}`).replace(/\/\.?(?=\/|$)/g, "");
 
+/** @type {(word: Word) => CommandOption} */
+function option({ text, certainty }) {
+  const [name = "", ...value] = text.split("=");
+  return { name, value: value.length > 0 ? { text: value.join("="), certainty } : undefined, depth: 0 };
+}
+
 /**
- * @param {[Text, ...Text[]]} argv
- * @param {{ cwd?: Text, env?: Record<string, Text>, via?: string[], remote?: Text, stdin?: string, fedBy?: Fake[],
- *   codeFrom?: Fake[] }} [more]
+ * Its verb is its first word.
+ * @param {string} text
+ * @param {string} effect
+ * @param {{ target?: string, reachedBy?: string[] }} [more]
  * @returns {Fake}
  */
-export function fakeCommand([program, ...args], { cwd = PROJECT, env = {}, remote, ...more } = {}) {
-  return resource({
+export function fakeStatement(text, effect, more = {}) {
+  const verb = text.split(" ")[0]?.toUpperCase();
+  return resource({ text, verb, effect, target: undefined, reachedBy: [], command: undefined, ...more });
+}
+
+/**
+ * By default each argument that starts with a dash is an option, and the others are operands.
+ * @param {[Text, ...Text[]]} argv
+ * @param {{ cwd?: Text, env?: Record<string, Text>, via?: string[], remote?: Text, stdin?: string, fedBy?: Fake[],
+ *   codeFrom?: Fake[], usualName?: string, subcommand?: string[], options?: CommandOption[], operands?: Operand[],
+ *   takesTargets?: boolean, sql?: Fake[], presumed?: boolean, reachedBy?: string[], caller?: Fake,
+ *   discards?: Loss }} [more]
+ * @returns {Fake}
+ */
+export function fakeCommand([program, ...args], { cwd = PROJECT, env = {}, remote, sql = [], ...more } = {}) {
+  const words = args.map(word);
+  const command = resource({
     program: word(program),
-    args: args.map(word),
+    args: words,
     cwd: word(cwd),
     env: Object.entries(env).map(([name, value]) => [name, word(value)]),
     remote: remote && word(remote),
+    usualName: word(program).text,
+    options: words.filter(({ text }) => text.startsWith("-")).map(option),
+    operands: words.filter(({ text }) => !text.startsWith("-")).map((word) => ({ word, afterDashes: false })),
+    ...{ subcommand: [], takesTargets: false, presumed: false, reachedBy: [], caller: undefined, discards: undefined },
     ...{ via: [], stdin: undefined, fedBy: [], codeFrom: [], ...more },
   });
+  command.sql = () => sql.map((statement) => ({ ...statement, command: () => command }));
+  return command;
 }
 
 /**
  * @param {Text} path A relative one starts at `PROJECT`.
  * @param {"read" | "write" | "delete"} access
  * @param {{ recursive?: boolean, exists?: boolean, quiet?: boolean, newText?: string, link?: string, copyOf?: string,
- *   command?: Fake }} [more]
+ *   command?: Fake, status?: FileStatus, saved?: boolean, reachedBy?: string[] }} [more]
  * @returns {Fake}
  */
 export function fakeFile(path, access, more = {}) {
   const absent = { newText: undefined, link: undefined, copyOf: undefined, command: undefined };
+  const state = { status: "unknown", saved: false, reachedBy: [] };
   const where = { ...word(path), text: absolute(word(path).text) };
-  return resource({ path: where, access, recursive: false, exists: true, quiet: false, ...absent, ...more });
+  return resource({ path: where, access, recursive: false, exists: true, quiet: false, ...absent, ...state, ...more });
 }
 
 /**
@@ -70,6 +101,7 @@ export function fakeFile(path, access, more = {}) {
  * @param {string} [parts.tool] Default: Bash, if there are commands.
  * @param {Fake[]} [parts.commands]
  * @param {Fake[]} [parts.files]
+ * @param {Fake[]} [parts.sql] What the tool itself sends.
  * @param {Record<string, unknown>} [parts.fields] The rest of the payload, such as `tool_input` or `prompt`.
  * @param {Record<string, unknown>} [parts.facts]
  * @param {string} [parts.incomplete]
@@ -77,7 +109,7 @@ export function fakeFile(path, access, more = {}) {
  * @param {string} [parts.branch]
  * @param {string} [parts.defaultBranch]
  */
-export function fakeEvent({ name = "PreToolUse", commands = [], tool, fields, facts = {}, ...more } = {}) {
+export function fakeEvent({ name = "PreToolUse", commands = [], sql = [], tool, fields, facts = {}, ...more } = {}) {
   tool ??= commands.length > 0 ? "Bash" : undefined;
   const payload = { hook_event_name: name, session_id: "test", cwd: PROJECT, tool_name: tool, ...fields };
   /** @type {(pointer: string) => unknown} */
@@ -91,6 +123,7 @@ export function fakeEvent({ name = "PreToolUse", commands = [], tool, fields, fa
   const defaults = { files: [], incomplete: undefined, agent: "claude", branch: "feature/x", defaultBranch: "main" };
   return new Event({
     ...resource({ name, tool, commands, ...places, ...defaults, ...more }),
+    sql: () => [...sql, ...commands.flatMap((command) => command.sql?.())],
     field,
     rawField: field,
     text: (/** @type {string} */ pointer) => (typeof at(pointer) === "string" ? at(pointer) : undefined),

@@ -5,9 +5,11 @@ from functools import cached_property
 from typing import Any, Literal
 
 from . import _options
+from ._parsed import CommandOption, Loss, Operand, Parsed
 from ._word import Word
 
 Access = Literal["read", "write", "delete"]
+FileStatus = Literal["missing", "clean", "changed", "untracked", "ignored", "unknown"]
 
 
 def _word(raw: Any) -> Word:
@@ -72,6 +74,48 @@ class Command:
         """The commands whose output it runs as a program: `curl` for the `sh` of `curl … | sh`."""
         return [Command(raw) for raw in self._raw.code_from()]
 
+    @cached_property
+    def usual_name(self) -> str:
+        """The program's usual name: `pip` for `pip3.12`, `make` for `gmake`."""
+        return str(self._raw.usual_name())
+
+    @cached_property
+    def parsed(self) -> Parsed:
+        """Its subcommand, options and operands, by the program's own grammar."""
+        return Parsed(
+            list(self._raw.subcommand()),
+            [CommandOption(raw.name, raw.value and _word(raw.value), raw.depth) for raw in self._raw.options()],
+            [Operand(_word(raw.word), raw.maybe_value_of, raw.after_dashes) for raw in self._raw.operands()],
+            self._raw.takes_targets(),
+        )
+
+    @cached_property
+    def sql(self) -> "list[Statement]":
+        """What it would send to a database."""
+        return [Statement(raw) for raw in self._raw.sql()]
+
+    @cached_property
+    def presumed(self) -> bool:
+        """It is the tail of an unknown program's arguments, and runs only if that program is a wrapper."""
+        return bool(self._raw.presumed())
+
+    @cached_property
+    def reached_by(self) -> list[str]:
+        """The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed."""
+        return list(self._raw.reached_by())
+
+    @cached_property
+    def caller(self) -> "Command | None":
+        """The typed command that leads to it."""
+        caller = self._raw.caller()
+        return None if caller is None else Command(caller)
+
+    @cached_property
+    def discards(self) -> Loss | None:
+        """What it would discard, if it is a git command of a kind that does, such as `reset --hard`."""
+        loss = self._raw.discards()
+        return None if loss is None else Loss(list(loss.files), list(loss.commits), loss.unknown)
+
     def option(self, *names: str) -> Word | None:
         """The last value of an option: `-n prod`, `-nprod`, `--namespace prod` or `--namespace=prod`.
 
@@ -86,6 +130,47 @@ class Command:
     def operands(self, *valued: str) -> list[Word]:
         """The arguments that are neither options nor values of the options in `valued`."""
         return _options.operands(self.args, valued)
+
+
+class Statement:
+    """One statement that would be sent to a database. Redis commands and MongoDB scripts are among them."""
+
+    def __init__(self, raw: Any) -> None:
+        self._raw = raw
+
+    def __repr__(self) -> str:
+        return f"Statement({self.text!r}, {self.effect!r})"
+
+    @cached_property
+    def text(self) -> str:
+        return str(self._raw.text())
+
+    @cached_property
+    def verb(self) -> str:
+        """Its main keyword in capitals."""
+        return str(self._raw.verb())
+
+    @cached_property
+    def effect(self) -> str:
+        """`read`, `write`, `update-all`, `delete-all`, `drop`, `unknown` or `unreadable`."""
+        return str(self._raw.effect())
+
+    @cached_property
+    def target(self) -> str | None:
+        """The table or other object that it changes, where it names one."""
+        target: str | None = self._raw.target()
+        return target
+
+    @cached_property
+    def reached_by(self) -> list[str]:
+        """The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed."""
+        return list(self._raw.reached_by())
+
+    @cached_property
+    def command(self) -> Command | None:
+        """The command that sends it; None for a tool."""
+        command = self._raw.command()
+        return None if command is None else Command(command)
 
 
 class File:
@@ -137,6 +222,22 @@ class File:
         """For a write, the file that it would be a copy of."""
         original: str | None = self._raw.copy_of()
         return original
+
+    @cached_property
+    def status(self) -> FileStatus:
+        """Its standing in git now. `clean` and `changed` are tracked; outside git, all is `untracked`."""
+        status: FileStatus = self._raw.status().name.lower()
+        return status
+
+    @cached_property
+    def saved(self) -> bool:
+        """Whether `hookcli undo` could bring back what this write or delete destroys."""
+        return bool(self._raw.saved())
+
+    @cached_property
+    def reached_by(self) -> list[str]:
+        """The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed."""
+        return list(self._raw.reached_by())
 
     @cached_property
     def command(self) -> Command | None:
@@ -227,6 +328,11 @@ class Event:
     def files(self) -> list[File]:
         """Every path that would be read, written or deleted."""
         return [File(raw) for raw in self._raw.files()]
+
+    @cached_property
+    def sql(self) -> list[Statement]:
+        """What would be sent to a database, by any command or tool."""
+        return [Statement(raw) for raw in self._raw.sql()]
 
     @cached_property
     def incomplete(self) -> str | None:

@@ -13,11 +13,12 @@ from types import SimpleNamespace
 from typing import Any, Self, TypeVar
 
 from . import _host
-from ._event import Access, Command, Event, File
+from ._event import Access, Command, Event, File, FileStatus, Statement
 from ._host import CapabilityError, Entry, Job, Output, Prompt, Request, Response, Scope
+from ._parsed import CommandOption, Loss, Operand, Parsed
 from ._word import Word
 
-__all__ = ["PROJECT", "FakeHost", "fake_command", "fake_event", "fake_file", "pattern", "unknown"]
+__all__ = ["PROJECT", "FakeHost", "fake_command", "fake_event", "fake_file", "fake_statement", "pattern", "unknown"]
 
 HOME = "/home/dev"
 PROJECT = f"{HOME}/project"
@@ -42,6 +43,23 @@ def _raw_word(text: str) -> SimpleNamespace:
     return SimpleNamespace(text=str(text), certainty=SimpleNamespace(name=getattr(text, "certainty", "literal")))
 
 
+def _sorted(args: Sequence[str]) -> Parsed:
+    words = [Word(arg, getattr(arg, "certainty", "literal")) for arg in args]
+    pairs = [(word.partition("="), word.certainty) for word in words if word.startswith("-")]
+    options = [CommandOption(name, Word(value, sure) if equals else None) for (name, equals, value), sure in pairs]
+    return Parsed(options=options, operands=[Operand(word) for word in words if not word.startswith("-")])
+
+
+def _raw_part(part: CommandOption | Operand) -> SimpleNamespace:
+    return SimpleNamespace(**{key: _raw_word(it) if isinstance(it, Word) else it for key, it in vars(part).items()})
+
+
+def fake_statement(text: str, effect: str, *, target: str | None = None, reached_by: Sequence[str] = ()) -> Statement:
+    """Its verb is its first word."""
+    verb = text.partition(" ")[0].upper()
+    return Statement(_resource(text=text, verb=verb, effect=effect, target=target, reached_by=reached_by, command=None))
+
+
 def fake_command(
     program: str,
     *args: str,
@@ -52,7 +70,16 @@ def fake_command(
     stdin: str | None = None,
     fed_by: Sequence[Command] = (),
     code_from: Sequence[Command] = (),
+    usual_name: str | None = None,
+    parsed: Parsed | None = None,
+    sql: Sequence[Statement] = (),
+    presumed: bool = False,
+    reached_by: Sequence[str] = (),
+    caller: Command | None = None,
+    discards: Loss | None = None,
 ) -> Command:
+    """Without `parsed`, each argument that starts with a dash is an option, and the others are operands."""
+    parsed = parsed or _sorted(args)
     raw = _resource(
         program=_raw_word(program),
         args=[_raw_word(arg) for arg in args],
@@ -63,7 +90,17 @@ def fake_command(
         stdin=stdin,
         fed_by=[command._raw for command in fed_by],
         code_from=[command._raw for command in code_from],
+        usual_name=usual_name or str(program),
+        subcommand=parsed.subcommand,
+        options=[_raw_part(option) for option in parsed.options],
+        operands=[_raw_part(operand) for operand in parsed.operands],
+        takes_targets=parsed.takes_targets,
+        presumed=presumed,
+        reached_by=reached_by,
+        caller=caller and caller._raw,
+        discards=discards,
     )
+    raw.sql = lambda: [SimpleNamespace(**vars(statement._raw) | {"command": lambda: raw}) for statement in sql]
     return Command(raw)
 
 
@@ -78,6 +115,9 @@ def fake_file(
     link: str | None = None,
     copy_of: str | None = None,
     command: Command | None = None,
+    status: FileStatus = "unknown",
+    saved: bool = False,
+    reached_by: Sequence[str] = (),
 ) -> File:
     """A relative path starts at `PROJECT`."""
     raw = _resource(
@@ -90,6 +130,9 @@ def fake_file(
         link=link,
         copy_of=copy_of,
         command=command and command._raw,
+        status=SimpleNamespace(name=status),
+        saved=saved,
+        reached_by=reached_by,
     )
     return File(raw)
 
@@ -100,6 +143,7 @@ def fake_event(
     tool: str | None = None,
     commands: Sequence[Command] = (),
     files: Sequence[File] = (),
+    sql: Sequence[Statement] = (),
     incomplete: str | None = None,
     agent: str = "claude",
     branch: str | None = "feature/x",
@@ -122,6 +166,7 @@ def fake_event(
         default_branch=default_branch,
         commands=[command._raw for command in commands],
         files=[file._raw for file in files],
+        sql=[statement._raw for statement in sql] + [sent for command in commands for sent in command._raw.sql()],
         incomplete=incomplete,
     )
     raw.field = raw.raw_field = lambda pointer: json.dumps(_at(payload, pointer))

@@ -86,7 +86,8 @@ pub(super) const FILES: &[Program] = &[
         .leading(&[Load])
         .values(&[("-d", Folder), ("-P", Text)])
         .switches(&[("-l -t", Inert), ("-x", EndsOperands)]),
-    each("7z 7za 7zr 7zz", Guess).subcommands(&[each("x e", Write).always(&[Unpacks]).leading(&[Load]).values(&[("-o", Folder)])]),
+    each("7z 7za 7zr 7zz", Guess)
+        .subcommands(&[each("x e", Write).always(&[Unpacks]).leading(&[Load]).values(&[("-o", Folder)])]),
     each("gzip gunzip bzip2 bunzip2 xz unxz zstd lz4 pigz", Read).switches(&[("-r --recursive", Recursive)]),
     each("ssh-keygen", Text)
         .values(&[("-f", Write), ("-t -b -C -N -P", Text)])

@@ -32,10 +32,13 @@ pub(super) const GIT: &[Program] = &[
                 .unless("-e")
                 .values(&[("-e -A -B -C -m", Text)])
                 .switches(&[("-l -L -q -c --name-only", Quiet), ("-l --name-only", Prints(Output::SomePaths))]),
-            each("ls-files", Text).values(&[("-x --exclude -X --exclude-from", Text)]).prints(Output::AllPaths).switches(&[(
-                "-o --others -d --deleted -m --modified -i --ignored -u --unmerged -k --killed",
-                Prints(Output::SomePaths),
-            )]),
+            each("ls-files", Text)
+                .values(&[("-x --exclude -X --exclude-from", Text)])
+                .prints(Output::AllPaths)
+                .switches(&[(
+                    "-o --others -d --deleted -m --modified -i --ignored -u --unmerged -k --killed",
+                    Prints(Output::SomePaths),
+                )]),
             each("rev-parse", Text).switches(&[("--show-toplevel", Prints(Output::ProjectFolder))]),
             each("rm", Delete).switches(&[("-r", Recursive), ("--cached -n --dry-run", Inert)]),
             program("mv", Rest::Move).switches(&[("-n --dry-run", Inert)]),

@@ -51,6 +51,11 @@ pub(super) const INTERPRETERS: &[Program] = &[
     each("pwsh powershell", Guess)
         .runs(Language::PowerShell)
         .style(Style::Cmdlet)
-        .values(&[("-encodedcommand -ec", EncodedCode), ("-file", Script), ("-executionpolicy -ep -windowstyle", Text), ("-workingdirectory", Folder)])
+        .values(&[
+            ("-encodedcommand -ec", EncodedCode),
+            ("-file", Script),
+            ("-executionpolicy -ep -windowstyle", Text),
+            ("-workingdirectory", Folder),
+        ])
         .switches(&[("-command", CodeOperand)]),
 ];

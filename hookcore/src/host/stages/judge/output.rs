@@ -31,7 +31,8 @@ impl Court<'_> {
             return;
         }
         let Some(extra) = report.decision.as_mut().map(|decision| &mut decision.extra) else { return };
-        let Some(output) = extra.updated_output.as_mut().or(extra.updated_mcp_output.as_mut().filter(|_| is_mcp)) else {
+        let Some(output) = extra.updated_output.as_mut().or(extra.updated_mcp_output.as_mut().filter(|_| is_mcp))
+        else {
             return;
         };
         if !is_mcp && event.origin().raw.is_none() {

@@ -11,7 +11,8 @@ use crate::secrets::MARKER_START;
 use crate::store::files::read_limited;
 
 /// These only look for a text or pass it on. Where it ends up is among the call's files.
-const KEEP_NOTHING: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag", "ack", "echo", "printf", "cat", "tee", "test", "["];
+const KEEP_NOTHING: &[&str] =
+    &["grep", "egrep", "fgrep", "rg", "ag", "ack", "echo", "printf", "cat", "tee", "test", "["];
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
 pub(super) fn objection(subject: &Subject) -> Option<Decision> {

@@ -48,10 +48,11 @@ fn replace_output(case: Case<'_>, screened: &Screened, draft: &mut Draft) {
     let (event, extra) = (case.event(), &mut draft.decision.extra);
     let can_replace = can_replace_output(event);
     if can_replace && !screened.hidden.is_empty() && extra.updated_output.is_none() {
-        extra.updated_output = extra.updated_mcp_output.take().or_else(|| event.json().get("tool_response").cloned());
+        extra.updated_output = extra.updated_mcp_output.take().or_else(|| output_of(event).cloned());
     }
     // Nobody knows what a policy that failed would have hidden. The built-ins hide nothing.
-    let might_hide = |report: &Report| report.blocking_failure().is_some() && builtins::source(&report.policy).is_none();
+    let might_hide =
+        |report: &Report| report.blocking_failure().is_some() && builtins::source(&report.policy).is_none();
     if draft.reports.iter().any(might_hide) || !draft.problems.is_empty() {
         withhold(event, &mut draft.decision);
     }
@@ -68,6 +69,12 @@ fn replace_output(case: Case<'_>, screened: &Screened, draft: &mut Draft) {
     }
     let decision = Decision { rule: Some(rule.into()), reason: Some(reason), ..Decision::abstain() };
     draft.reports.push(Report::of_host(mask::NAME, decision));
+}
+
+/// What Gemini CLI gives the model for a failed call is only in its own payload.
+fn output_of(event: &Event) -> Option<&Value> {
+    let json = event.json();
+    json.get("tool_response").or_else(|| event.raw().pointer("/tool_response/llmContent")).or_else(|| json.get("error"))
 }
 
 /// Keeps from the model an output that could not be checked.

@@ -92,7 +92,9 @@ fn is_mostly_gone(store: &Snapshots, entry: &Entry) -> bool {
     if entry.size.max(found.len()) > MAX_COMPARED_BYTES {
         return found.len() < entry.size / 2;
     }
-    let (Ok(old), Ok(new)) = (store.bytes_of(entry), read_limited(&entry.path, MAX_COMPARED_BYTES)) else { return true };
+    let (Ok(old), Ok(new)) = (store.bytes_of(entry), read_limited(&entry.path, MAX_COMPARED_BYTES)) else {
+        return true;
+    };
     let (old, new) = (lines(&old), lines(&new));
     old.intersection(&new).count() * 2 < old.len()
 }

@@ -81,7 +81,8 @@ impl<'a> Gathering<'a> {
                 }
                 [part, rest @ ..] => {
                     let glob = glob::Pattern::new(part).ok();
-                    let matches = |name: &str| name == part || glob.as_ref().is_some_and(|it| it.matches_with(name, options));
+                    let matches =
+                        |name: &str| name == part || glob.as_ref().is_some_and(|it| it.matches_with(name, options));
                     let folder = crate::effects::real_path(&path);
                     let matched = listing(&folder).filter(|entry| matches(&entry.file_name().to_string_lossy()));
                     pending.extend(matched.map(|entry| (entry.path(), rest)));
@@ -116,7 +117,8 @@ impl<'a> Gathering<'a> {
             let both = fs::symlink_metadata(counterpart(file, path, source)).ok().zip(fs::symlink_metadata(file).ok());
             both.is_some_and(|(new, old)| {
                 // This is how rsync tells that a file needs no copying.
-                let is_copy = risk < Risk::Certain && new.len() == old.len() && new.modified().ok() == old.modified().ok();
+                let is_copy =
+                    risk < Risk::Certain && new.len() == old.len() && new.modified().ok() == old.modified().ok();
                 if old.is_dir() { new.is_dir() } else { !is_copy }
             })
         })
@@ -175,12 +177,14 @@ impl<'a> Gathering<'a> {
             if !is_vast(cwd, self.workspace) {
                 return self.uncommitted(cwd, ignored);
             }
-            let is_plain = |path: &Path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
+            let is_plain =
+                |path: &Path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
             let is_home = cwd == self.workspace.home();
             return self.walk(cwd, risk, |path| is_home && (path == cwd || (is_plain(path) && !is_folder(path))));
         }
         let in_git = folder.ancestors().any(|folder| folder.join(".git").exists());
-        let Some(entries) = in_git.then(|| self.work.files(folder, Include { ignored, ..Include::default() }).ok()).flatten()
+        let Some(entries) =
+            in_git.then(|| self.work.files(folder, Include { ignored, ..Include::default() }).ok()).flatten()
         else {
             return self.walk(folder, risk, |_| true);
         };
@@ -199,7 +203,9 @@ impl<'a> Gathering<'a> {
 
     /// A project that is itself kept in a cache is still somebody's work.
     fn is_rebuilt(&self, path: &Path) -> bool {
-        work::is_rebuilt(path) && !self.workspace.project().starts_with(path) && !self.workspace.home().starts_with(path)
+        work::is_rebuilt(path)
+            && !self.workspace.project().starts_with(path)
+            && !self.workspace.home().starts_with(path)
     }
 
     fn lies_in_rebuilt(&mut self, path: &Path) -> bool {

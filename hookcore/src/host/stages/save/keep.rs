@@ -63,7 +63,9 @@ impl<'a> Keeper<'a> {
             let blob = gathering.blob_of(&path, &found);
             let (size, is_copied, deadline) = (found.metadata.len(), blob.is_none(), self.deadline);
             let saved = match room.checked_sub(if is_copied { size } else { 0 }) {
-                Some(left) => self.with_saving(|saving| saving.add(&path, &found.metadata, blob, deadline)).map(|()| left),
+                Some(left) => {
+                    self.with_saving(|saving| saving.add(&path, &found.metadata, blob, deadline)).map(|()| left)
+                }
                 None => Err(Unsaved::TooLarge),
             };
             self.seen.insert(path.clone());
@@ -72,7 +74,9 @@ impl<'a> Keeper<'a> {
                     (room, self.reason) = (left, Reason::Named);
                     self.copied.extend(is_copied.then_some((found.risk, path)));
                 }
-                Err(why) => self.gaps.extend(is_copied.then_some(Gap { risk: found.risk, path, size: Some(size), why })),
+                Err(why) => {
+                    self.gaps.extend(is_copied.then_some(Gap { risk: found.risk, path, size: Some(size), why }))
+                }
             }
         }
         if let Some(Ok(saving)) = &mut self.saving {

@@ -50,7 +50,9 @@ impl Host {
 impl Merged {
     pub(super) fn save(self, case: Case<'_>) -> Saved {
         let mut draft = self.into_draft();
-        if let Some((store, data_dir)) = case.host.environment.snapshots.as_ref().zip(case.host.environment.data_dir.as_deref()) {
+        if let Some((store, data_dir)) =
+            case.host.environment.snapshots.as_ref().zip(case.host.environment.data_dir.as_deref())
+        {
             let stage = Stage { case, store, data_dir };
             match case.event().kind() {
                 EventKind::PostToolUse | EventKind::PostToolUseFailure => stage.after_call(&mut draft),
@@ -165,7 +167,8 @@ impl Stage<'_> {
     fn after_call(&self, draft: &mut Draft) {
         let Case { subject, options, .. } = self.case;
         let note = (!options.dry_run).then(|| self.store.take_note::<Note>(&aftermath::key(&subject.event))).flatten();
-        if let Some(loss) = note.and_then(|it| it.follow_up(self.store, subject.workspace(), self.deadline(CHORE_TIME))) {
+        if let Some(loss) = note.and_then(|it| it.follow_up(self.store, subject.workspace(), self.deadline(CHORE_TIME)))
+        {
             let folder = self.case.oversight().unusual_data_dir().map(Path::to_string_lossy);
             let option = folder.and_then(|folder| Some(format!(" --data-dir {}", shlex::try_quote(&folder).ok()?)));
             tell_user(&mut draft.decision, wording::way_back(&loss, subject.workspace(), &option.unwrap_or_default()));

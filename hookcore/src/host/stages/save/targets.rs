@@ -81,7 +81,8 @@ impl Targets {
         if is_opaque {
             this.uncommitted(workspace.project());
             let local = effects.commands.iter().filter(|command| command.is_opaque() && command.remote.is_none());
-            let folders: BTreeSet<_> = local.filter(|it| it.cwd.is_literal()).map(|it| Path::new(&it.cwd.text)).collect();
+            let folders: BTreeSet<_> =
+                local.filter(|it| it.cwd.is_literal()).map(|it| Path::new(&it.cwd.text)).collect();
             for folder in folders.into_iter().filter(|folder| *folder != workspace.project()) {
                 let root = folder.ancestors().find(|above| above.join(".git").exists());
                 root.into_iter().for_each(|root| this.uncommitted(root));

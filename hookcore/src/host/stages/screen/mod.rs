@@ -45,11 +45,15 @@ fn masked(event: &Event, fields: &[&str], masker: &Masker, prints: &Prints, hidd
     for (_, value) in entries(&mut json).filter(|(key, _)| fields.contains(&key.as_str())) {
         changed |= masker.output(value, prints, hidden);
     }
-    let mut event = changed.then(|| event.with_json(json))?;
+    let mut event = event.with_json(json);
     for (key, value) in event.origin_mut().raw.iter_mut().flat_map(entries) {
-        masker.output(value, if OUTPUTS.contains(&key.as_str()) { prints } else { &Prints::Anything }, hidden);
+        if OUTPUTS.contains(&key.as_str()) {
+            changed |= masker.output(value, prints, hidden);
+        } else {
+            masker.output(value, &Prints::Anything, &mut Hidden::new());
+        }
     }
-    Some(event)
+    changed.then_some(event)
 }
 
 fn entries(object: &mut Value) -> impl Iterator<Item = (&String, &mut Value)> {
