@@ -103,8 +103,8 @@ def observe(event: Event, probe: dict[str, Any]) -> object:
             return option and ("unknown" if option.is_unknown else f"is {option}")
         case ["parsed"]:
             command, parsed = event.commands[-1], event.commands[-1].parsed
-            options = listed(f"{option.name}={shown(option.value)}" for option in parsed.options)
-            words = listed(parsed.subcommand), options, listed(operand.word for operand in parsed.operands)
+            named = listed(f"{option.name}={shown(option.value)}" for option in parsed.options)
+            words = listed(parsed.subcommand), named, listed(operand.word for operand in parsed.operands)
             return row(command.usual_name, *words, listed(command.reached_by), command.presumed)
         case ["sql"]:
             return listed(f"{statement.verb}:{shown(statement.target)}" for statement in event.sql)

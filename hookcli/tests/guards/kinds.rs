@@ -49,6 +49,7 @@ fn databases_are_reset_through_frameworks() {
         node ace migration:fresh
         npx knex migrate:rollback --all
         dotnet ef database update 0
+        psql -c 'UPDATE users SET plan = NULL WHERE plan IS NOT NULL'
         psql -c 'UPDATE users SET admin = true'",
     );
     assert_all(
@@ -58,6 +59,7 @@ fn databases_are_reset_through_frameworks() {
         alembic downgrade -1
         npx drizzle-kit push
         php bin/console doctrine:fixtures:load --append
+        psql -c 'UPDATE users SET active = false WHERE left_at IS NOT NULL'
         sqlite3 truncate.db 'select 1'
         psql -c 'UPDATE users SET admin = true WHERE id = 1'",
     );
@@ -75,6 +77,7 @@ fn lists_of_files_and_secrets_on_their_way_out() {
         gh gist create -p .env
         jq -n --rawfile x .env '$x'
         cut -d= -f2 .env
+        grep -oE '^A|[a-z]+' .env
         cat .env; cat .env | cut -d= -f1
         sed 's/=.*/&/' .env",
     );
@@ -96,6 +99,8 @@ fn lists_of_files_and_secrets_on_their_way_out() {
         cut -d= -f1 .env | sort
         grep -v '^#' .env | cut -d= -f1
         grep -oE '^[A-Z_]+=' .env
+        grep -oE '^(DB_URL|DB_KEY)=' .env
+        echo A=b > /tmp/made-up-project/.env
         sed 's/=.*/=***/' .env
         awk -F= '{print $1}' .env"#,
     );

@@ -23,10 +23,7 @@ fn a_managed_policy_asks_the_administrators_model_alone() {
     let home = Home::new();
     let listeners = [(); 2].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
     let model = |at: usize| {
-        format!(
-            "[model]\nprovider = 'anthropic'\nname = 'm'\nurl = 'http://{}'\n",
-            listeners[at].local_addr().unwrap()
-        )
+        format!("[model]\nprovider = 'anthropic'\nname = 'm'\nurl = 'http://{}'\n", listeners[at].local_addr().unwrap())
     };
     let judge = "[policy.judge]\non = 'PreToolUse'\ntimeout = '1s'\nhandler = { type = 'prompt', prompt = 'Safe?' }\n";
     home.write(home.managed.join("config.toml"), format!("{}key-env = 'ADMIN_KEY'\n{judge}", model(0)));

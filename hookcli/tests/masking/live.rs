@@ -81,8 +81,8 @@ fn works_as_usual(settings: Value) {
         bash("pwd; cat ../app.log; false"),
         {"tool": "Bash", "input": {"command": "cat ../app.log; touch begun; until test -e go; do sleep 0.1; done; touch ended", "run_in_background": true}},
         bash("until test -e begun; do sleep 0.1; done; touch go; until test -e ended; do sleep 0.1; done; echo met"),
-        bash("sleep 600 & echo returned"),
-        {"tool": "Bash", "input": {"command": "cat ../app.log; while :; do sleep 0.1; done", "timeout": 5000}},
+        bash("echo 'sleep 600 & echo returned' > start.sh; sh start.sh"),
+        {"tool": "Bash", "input": {"command": "cat ../app.log; for i in 1 2 3 4 5 6; do sleep 1; done", "timeout": 3000}},
         bash("echo still here"),
     ]);
     let report = play("claude", turns, json!({"args": allowing("Bash"), "settings": settings}));

@@ -37,7 +37,8 @@ def run(argv: list[str], scenario: Json) -> Json:
     """Runs `argv SCRATCH_FOLDER` in new network, PID and mount namespaces, with no environment."""
     unshare = shutil.which("unshare") or sys.exit("`unshare` (util-linux) is not on PATH")
     flags = ["--net", "--pid", "--mount-proc", "--kill-child", *(["--map-root-user"] if os.getuid() else [])]
-    root = Path(tempfile.mkdtemp(prefix="real-agent-")).resolve()
+    # Not in /tmp, which the agents' own sandboxes leave writable.
+    root = Path(tempfile.mkdtemp(prefix="real-agent-", dir="/var/tmp")).resolve()
     try:
         command = [unshare, *flags, *argv, str(root)]
         output = subprocess.check_output(command, input=json.dumps(scenario).encode(), env={})

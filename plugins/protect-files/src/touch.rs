@@ -39,6 +39,14 @@ impl Touch<'_> {
         !self.file.reached_by().is_empty()
     }
 
+    /// Whether it is in a temp folder, and neither in the project nor at home.
+    pub(crate) fn is_scratch(&self, event: &Event) -> bool {
+        let temp: Vec<String> = event.fact("temp-dirs").ok().flatten().unwrap_or_default();
+        let path = Path::new(&self.path, self.certainty, event);
+        let is_in = |folder: &str| path.is_within(&Path::literal(folder, event));
+        temp.iter().any(|folder| is_in(folder)) && !is_in(event.project_dir()) && !is_in(event.home_dir())
+    }
+
     pub(crate) fn is_by(&self, programs: &str) -> bool {
         self.command().is_some_and(|command| listed(programs, command.program()))
     }

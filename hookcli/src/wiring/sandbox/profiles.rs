@@ -35,7 +35,7 @@ pub fn missing_programs(agent: Agent) -> Vec<&'static str> {
 pub(super) fn of(target: &Target, bounds: &Bounds, context: &Context) -> anyhow::Result<Profile> {
     let mut profile = match target.agent {
         agent if agent == Agent::CLAUDE => claude(bounds),
-        agent if agent == Agent::CODEX => codex(target, bounds)?,
+        agent if agent == Agent::CODEX => codex(target, bounds, context)?,
         agent if agent == Agent::GEMINI => gemini(target, bounds, context)?,
         agent => bail!("--sandbox knows only {}, not {}", super::supported_titles(), agent.title()),
     };
@@ -68,8 +68,9 @@ fn claude(bounds: &Bounds) -> Profile {
     Profile { beside_hooks: edits, other: None, notes: vec![note.into()] }
 }
 
-fn codex(target: &Target, bounds: &Bounds) -> anyhow::Result<Profile> {
+fn codex(target: &Target, bounds: &Bounds, context: &Context) -> anyhow::Result<Profile> {
     let (mut fixed, mut in_project) = (Map::new(), Map::new());
+    let real = |path: &str| path.strip_prefix("~/").map_or_else(|| path.into(), |rest| context.dirs.home.join(rest));
     fixed.insert("glob_scan_max_depth".into(), CODEX_SCAN_DEPTH.into());
     fixed.extend(bounds.writable.iter().map(|path| (path.clone(), "write".into())));
     let mut notes =
@@ -78,6 +79,11 @@ fn codex(target: &Target, bounds: &Bounds) -> anyhow::Result<Profile> {
         for place in places {
             let (table, glob) = match place {
                 Place::InProject(glob) => (&mut in_project, glob),
+                Place::Fixed(glob) if real(glob).starts_with(&context.dirs.data) => {
+                    (&mut fixed, &glob.trim_end_matches("/snapshots").to_owned())
+                }
+                // On Linux, Codex won't start if it has to cover paths in a folder that is missing.
+                Place::Fixed(glob) if !glob.contains(['*', '?', '[']) && !real(glob).exists() => continue,
                 Place::Fixed(glob) => (&mut fixed, glob),
             };
             if access == "read" && glob.contains(['*', '?', '[']) {

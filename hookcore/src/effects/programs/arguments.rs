@@ -240,7 +240,10 @@ impl<'a> Call<'a> {
 
     /// One option of a cluster, and what follows it there.
     fn letter(&mut self, letter: char, after: Option<&'a str>) {
-        let (name, value) = (format!("-{letter}"), after.map(|after| after.strip_prefix('=').filter(|rest| !rest.is_empty()).unwrap_or(after)));
+        let (name, value) = (
+            format!("-{letter}"),
+            after.map(|after| after.strip_prefix('=').filter(|rest| !rest.is_empty()).unwrap_or(after)),
+        );
         let values = self.values.len();
         if !self.named(&name, value) {
             self.note_option(&name, value.filter(|_| after.is_some_and(is_a_value)), false);

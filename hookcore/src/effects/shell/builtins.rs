@@ -54,12 +54,14 @@ impl Analysis<'_> {
         };
         let command = self.record(name, arguments, input);
         change(self, name, arguments, input);
-        let lists_variables = match name {
+        let prints = match name {
+            "pushd" | "popd" => true,
+            "cd" => arguments.iter().any(|argument| argument == "-"),
             "set" => arguments.is_empty(),
             "export" | "declare" | "typeset" => operands(arguments).next().is_none() || has_flag(arguments, 'p'),
             _ => false,
         };
-        Some(if lists_variables { Stream { text: self.output_of(command), from: vec![command] } } else { Stream::default() })
+        Some(if prints { Stream { text: self.output_of(command), from: vec![command] } } else { Stream::default() })
     }
 
     fn eval(&mut self, arguments: &[String], input: &Stream) -> Stream {

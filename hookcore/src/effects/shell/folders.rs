@@ -9,8 +9,8 @@ use super::super::scope::Scope;
 use super::super::text;
 use super::builtins::{has_flag, operands};
 
-const MAKE_NOTHING: &str =
-    "cd chdir pushd test [ [[ ls stat echo printf rm rmdir cat grep Set-Location Test-Path Remove-Item";
+/// A folder that one of these names is taken to be there afterwards. Any other program may well not make it.
+const MAKE_FOLDERS: &str = "mkdir cp mv ln rsync install git gh tar unzip cmake meson cargo New-Item Copy-Item";
 
 impl Analysis<'_> {
     pub(super) fn cd(&mut self, builtin: &str, arguments: &[String], _: &Stream) {
@@ -100,7 +100,11 @@ impl Analysis<'_> {
         self.spend(self.effects.commands.iter().map(|command| (1 + command.args.len()) * 16).sum());
         let path = self.word(path).text;
         let since = self.effects.commands.iter().skip(deleted_by.map_or(0, |command| command + 1));
-        let makers = since.filter(|command| !text::listed(MAKE_NOTHING, &command.program.text));
-        !makers.flat_map(|command| &command.args).any(|argument| argument.text.contains(text::file_name(&path)))
+        let makers = since.filter(|command| text::listed(MAKE_FOLDERS, &command.program.text));
+        // `git clone …/NAME.git` and `tar xf NAME.tar.gz` make `NAME`.
+        let is_named = |part: &str| {
+            part.strip_prefix(text::file_name(&path)).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        !makers.flat_map(|command| &command.args).any(|argument| argument.text.split(['/', '=']).any(is_named))
     }
 }

@@ -7,7 +7,7 @@ use super::super::files::Touch;
 use super::super::flow::Paths;
 use super::super::scope::Scope;
 use super::super::{Access, File};
-use super::syntax::{Redirect, bare};
+use super::syntax::{Part, Redirect, bare};
 
 /// A file that takes a command's standard output.
 struct Sink {
@@ -75,7 +75,11 @@ impl Analysis<'_> {
 
     fn targets(&mut self, redirect: &Redirect, input: &Stream) -> Vec<String> {
         match redirect.operator.as_str() {
-            "<<<" => vec![self.value(&redirect.target, input)],
+            // The line break is no part of the word, which may be a lone `~`.
+            "<<<" => vec![match redirect.target.as_slice() {
+                [word @ .., Part::Quoted(end)] if end == "\n" => self.value(word, input) + end,
+                text => self.value(text, input),
+            }],
             _ => self.fields(&redirect.target, input),
         }
     }

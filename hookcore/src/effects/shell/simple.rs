@@ -158,6 +158,7 @@ impl Analysis<'_> {
             {
                 return self.exit();
             }
+            "export" | "declare" | "typeset" if arguments.iter().any(|word| word == "-f") => None,
             _ if text::listed(RELIABLE, name) || name == "mkdir" && arguments.iter().any(|word| word == "-p") => {
                 return self.expect(true);
             }

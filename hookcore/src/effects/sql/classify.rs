@@ -163,8 +163,11 @@ impl<'t> Words<'t> {
         let clause = self.clause(next);
         let has = |words| clause.iter().any(|at| self.is(*at, words));
         let condition = clause.iter().position(|at| self.is(*at, "where")).and_then(|at| clause.get(at + 1..));
-        let is_narrowed =
-            has("limit top") || condition.map_or_else(|| has("using join"), |it| !self.is_always_true(it));
+        let is_narrowed = has("limit top")
+            || condition.map_or_else(
+                || has("using join"),
+                |it| !self.is_always_true(it) && !self.spares_only_nulls(it, &clause),
+            );
         if self.is(at, "delete") {
             (!is_narrowed && (at == 0 || self.is(next, "from"))).then_some(SqlEffect::DeleteAll)
         } else {
@@ -180,6 +183,16 @@ impl<'t> Words<'t> {
                 && !self.is(*at, "select insert update delete returning")
         };
         std::iter::successors(Some(start), |at| self.after.get(*at).copied()).take_while(goes_on).collect()
+    }
+
+    /// `WHERE x IS NOT NULL` spares nothing if `x` is the key, or is what the statement overwrites.
+    fn spares_only_nulls(&self, condition: &[usize], clause: &[usize]) -> bool {
+        let [column, is, not, null] = *condition else { return false };
+        let is_set = |at: &usize| self.token(*at) == self.token(column) && self.token(at + 1) == Some(&Token::Eq);
+        self.is(is, "is")
+            && self.is(not, "not")
+            && self.is(null, "null")
+            && (self.is(column, "id") || clause.iter().any(is_set))
     }
 
     /// `true`, `1` or `1 = 1`, alone or as one side of an `OR`.

@@ -53,7 +53,7 @@ pub(super) fn judge(event: &Event, changes: &[&Touch], excepted: impl Fn(&Touch)
         };
         let is_elsewhere = |path: Path| places.relative.iter().any(|tail| ends_in(&path, tail));
         if touch.paths(event).any(is_in_force)
-            || (touch.paths(event).any(is_elsewhere) && !excepted(touch) && !is_scratch(event, touch)?)
+            || (touch.paths(event).any(is_elsewhere) && !excepted(touch) && !touch.is_scratch(event))
         {
             let advice = "Show the user the change and let them make it.";
             let reason = format!("This changes an agent's hook settings, at {}. {advice}", touch.shown(event));
@@ -110,11 +110,4 @@ fn takes_along(touch: &Touch, path: &Path, place: &Path) -> bool {
 fn ends_in(path: &Path, tail: &str) -> bool {
     let first = tail.split('/').next().unwrap_or(tail);
     path.spells(first) && !path.name_is_open() && (path.ends_with(tail) || path.is_below(tail))
-}
-
-fn is_scratch(event: &Event, touch: &Touch) -> Result<bool> {
-    let temp: Vec<String> = event.fact("temp-dirs")?.unwrap_or_default();
-    let path = Path::new(&touch.path, touch.certainty, event);
-    let is_in = |folder: &str| path.is_within(&Path::literal(folder, event));
-    Ok(temp.iter().any(|folder| is_in(folder)) && !is_in(event.project_dir()) && !is_in(event.home_dir()))
 }

@@ -43,6 +43,7 @@ pub(crate) fn judge(event: &Event, touch: &Touch, all: &[Touch]) -> Option<Findi
             Some((rule, format!("{path} {holds}, so it must not be shown, copied or sent. {}", secret.instead())))
         }
         Access::Write if starts_from_template(event, touch) => None,
+        Access::Write if !touch.exists() && touch.copy_of().is_none() && touch.is_scratch(event) => None,
         Access::Write => {
             let advice = "Put new names in a template such as `.env.example`, and let the user fill in the real file.";
             let advice = if secret == Secret::Env { advice } else { "Tell the user what to put there instead." };

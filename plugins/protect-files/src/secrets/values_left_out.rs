@@ -66,7 +66,9 @@ fn drops_value(script: &str) -> bool {
 /// A pattern from the start of the line that can't get past the `=`.
 fn matches_only_a_name(pattern: &str) -> bool {
     let Some(name) = pattern.strip_prefix('^').map(|rest| rest.trim_end_matches('=')) else { return false };
-    let mut rest = name.to_owned();
+    // Outside a group, a choice would not be tied to the start.
+    let group = name.strip_prefix('(').and_then(|rest| rest.split_once(')'));
+    let mut rest = group.map_or_else(|| name.to_owned(), |(choices, after)| choices.replace('|', "") + after);
     for class in ["[^=]", "[^#=]", "[^=#]", "A-Z", "a-z", "0-9", "[:alnum:]", "[:alpha:]", "[:upper:]", "\\w", "\\+"] {
         rest = rest.replace(class, "");
     }

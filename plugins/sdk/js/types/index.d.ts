@@ -1,8 +1,11 @@
 export { CapabilityError } from "./host.js";
+export { Parsed } from "./parsed.js";
 export { policy } from "./policy.js";
 export { SettingsError } from "./settings.js";
 export type Details = import("./decision.js").Details;
 export type Verdict = import("./decision.js").Verdict;
+export type FileStatus = import("./event.js").FileStatus;
+export type Loss = import("./event.js").Loss;
 export type EventName = import("./manifest.js").EventName;
 export type Grants = import("./manifest.js").Grants;
 export type Limits = import("./manifest.js").Limits;
@@ -10,4 +13,4 @@ export type Word = import("./options.js").Word;
 export type Policy = import("./policy.js").Policy;
 export { files, http, model, process, runtime, state } from "./capabilities.js";
 export { abstain, allow, ask, context, Decision, defer, deny, merge, rewrite } from "./decision.js";
-export { Command, Event, File } from "./event.js";
+export { Command, Event, File, Statement } from "./event.js";

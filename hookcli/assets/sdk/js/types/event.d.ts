@@ -52,6 +52,41 @@ export class Command {
      */
     get codeFrom(): Command[];
     /**
+     * The program's usual name: `pip` for `pip3.12`, `make` for `gmake`.
+     * @returns {string}
+     */
+    get usualName(): string;
+    /**
+     * Its subcommand, options and operands, by the program's own grammar.
+     * @returns {Parsed}
+     */
+    get parsed(): Parsed;
+    /**
+     * What it would send to a database.
+     * @returns {Statement[]}
+     */
+    get sql(): Statement[];
+    /**
+     * It is the tail of an unknown program's arguments, and runs only if that program is a wrapper.
+     * @returns {boolean}
+     */
+    get presumed(): boolean;
+    /**
+     * The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+     * @returns {string[]}
+     */
+    get reachedBy(): string[];
+    /**
+     * The typed command that leads to it.
+     * @returns {Command | undefined}
+     */
+    get caller(): Command | undefined;
+    /**
+     * What it would discard, if it is a git command of a kind that does, such as `reset --hard`.
+     * @returns {Loss | undefined}
+     */
+    get discards(): Loss | undefined;
+    /**
      * The last value of an option: `-n prod`, `-nprod`, `--namespace prod` or `--namespace=prod`.
      * @param {...string} names
      * @returns {string | undefined}
@@ -81,6 +116,39 @@ export class Command {
      * @returns {Word[]}
      */
     operandWords(...valued: string[]): options.Word[];
+    #private;
+}
+/** One statement that would be sent to a database. Redis commands and MongoDB scripts are among them. */
+export class Statement {
+    /** @param {any} raw The host's resource. In a test, use `hookpolicy/testing`. */
+    constructor(raw: any);
+    /** @returns {string} */
+    get text(): string;
+    /**
+     * Its main keyword in capitals.
+     * @returns {string}
+     */
+    get verb(): string;
+    /**
+     * `read`, `write`, `update-all`, `delete-all`, `drop`, `unknown` or `unreadable`.
+     * @returns {string}
+     */
+    get effect(): string;
+    /**
+     * The table or other object that it changes, where it names one.
+     * @returns {string | undefined}
+     */
+    get target(): string | undefined;
+    /**
+     * The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+     * @returns {string[]}
+     */
+    get reachedBy(): string[];
+    /**
+     * The command that sends it; none for a tool.
+     * @returns {Command | undefined}
+     */
+    get command(): Command | undefined;
     #private;
 }
 /** One path that would be touched, by any tool or command of any agent. */
@@ -120,6 +188,21 @@ export class File {
      * @returns {string | undefined}
      */
     get copyOf(): string | undefined;
+    /**
+     * Its standing in git now. `clean` and `changed` are tracked; outside git, all is `untracked`.
+     * @returns {FileStatus}
+     */
+    get status(): FileStatus;
+    /**
+     * Whether `hookcli undo` could bring back what this write or delete destroys.
+     * @returns {boolean}
+     */
+    get saved(): boolean;
+    /**
+     * The scripts, targets and aliases that lead to it, outermost first. Empty for what was typed.
+     * @returns {string[]}
+     */
+    get reachedBy(): string[];
     /**
      * The command that touches it; none for a file tool.
      * @returns {Command | undefined}
@@ -184,6 +267,11 @@ export class Event {
      */
     get files(): File[];
     /**
+     * What would be sent to a database, by any command or tool.
+     * @returns {Statement[]}
+     */
+    get sql(): Statement[];
+    /**
      * Why `commands` and `files` may be missing something, such as a parse error.
      * @returns {string | undefined}
      */
@@ -214,4 +302,14 @@ export class Event {
     fact(name: string): any;
     #private;
 }
+/**
+ * Work that exists nowhere else: the first 100 paths and commits, and why there may be more. All empty: nothing is lost.
+ */
+export type Loss = {
+    files: string[];
+    commits: string[];
+    unknown?: string;
+};
+export type FileStatus = "missing" | "clean" | "changed" | "untracked" | "ignored" | "unknown";
 import * as options from "./options.js";
+import { Parsed } from "./parsed.js";

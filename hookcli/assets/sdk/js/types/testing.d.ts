@@ -1,10 +1,24 @@
 /**
- * @param {[Text, ...Text[]]} argv
- * @param {{ cwd?: Text, env?: Record<string, Text>, via?: string[], remote?: Text, stdin?: string, fedBy?: Fake[],
- *   codeFrom?: Fake[] }} [more]
+ * Its verb is its first word.
+ * @param {string} text
+ * @param {string} effect
+ * @param {{ target?: string, reachedBy?: string[] }} [more]
  * @returns {Fake}
  */
-export function fakeCommand([program, ...args]: [Text, ...Text[]], { cwd, env, remote, ...more }?: {
+export function fakeStatement(text: string, effect: string, more?: {
+    target?: string;
+    reachedBy?: string[];
+}): Fake;
+/**
+ * By default each argument that starts with a dash is an option, and the others are operands.
+ * @param {[Text, ...Text[]]} argv
+ * @param {{ cwd?: Text, env?: Record<string, Text>, via?: string[], remote?: Text, stdin?: string, fedBy?: Fake[],
+ *   codeFrom?: Fake[], usualName?: string, subcommand?: string[], options?: CommandOption[], operands?: Operand[],
+ *   takesTargets?: boolean, sql?: Fake[], presumed?: boolean, reachedBy?: string[], caller?: Fake,
+ *   discards?: Loss }} [more]
+ * @returns {Fake}
+ */
+export function fakeCommand([program, ...args]: [Text, ...Text[]], { cwd, env, remote, sql, ...more }?: {
     cwd?: Text;
     env?: Record<string, Text>;
     via?: string[];
@@ -12,12 +26,22 @@ export function fakeCommand([program, ...args]: [Text, ...Text[]], { cwd, env, r
     stdin?: string;
     fedBy?: Fake[];
     codeFrom?: Fake[];
+    usualName?: string;
+    subcommand?: string[];
+    options?: CommandOption[];
+    operands?: Operand[];
+    takesTargets?: boolean;
+    sql?: Fake[];
+    presumed?: boolean;
+    reachedBy?: string[];
+    caller?: Fake;
+    discards?: Loss;
 }): Fake;
 /**
  * @param {Text} path A relative one starts at `PROJECT`.
  * @param {"read" | "write" | "delete"} access
  * @param {{ recursive?: boolean, exists?: boolean, quiet?: boolean, newText?: string, link?: string, copyOf?: string,
- *   command?: Fake }} [more]
+ *   command?: Fake, status?: FileStatus, saved?: boolean, reachedBy?: string[] }} [more]
  * @returns {Fake}
  */
 export function fakeFile(path: Text, access: "read" | "write" | "delete", more?: {
@@ -28,6 +52,9 @@ export function fakeFile(path: Text, access: "read" | "write" | "delete", more?:
     link?: string;
     copyOf?: string;
     command?: Fake;
+    status?: FileStatus;
+    saved?: boolean;
+    reachedBy?: string[];
 }): Fake;
 /**
  * @param {object} [parts]
@@ -35,6 +62,7 @@ export function fakeFile(path: Text, access: "read" | "write" | "delete", more?:
  * @param {string} [parts.tool] Default: Bash, if there are commands.
  * @param {Fake[]} [parts.commands]
  * @param {Fake[]} [parts.files]
+ * @param {Fake[]} [parts.sql] What the tool itself sends.
  * @param {Record<string, unknown>} [parts.fields] The rest of the payload, such as `tool_input` or `prompt`.
  * @param {Record<string, unknown>} [parts.facts]
  * @param {string} [parts.incomplete]
@@ -42,11 +70,12 @@ export function fakeFile(path: Text, access: "read" | "write" | "delete", more?:
  * @param {string} [parts.branch]
  * @param {string} [parts.defaultBranch]
  */
-export function fakeEvent({ name, commands, tool, fields, facts, ...more }?: {
+export function fakeEvent({ name, commands, sql, tool, fields, facts, ...more }?: {
     name?: string | undefined;
     tool?: string | undefined;
     commands?: Fake[] | undefined;
     files?: Fake[] | undefined;
+    sql?: Fake[] | undefined;
     fields?: Record<string, unknown> | undefined;
     facts?: Record<string, unknown> | undefined;
     incomplete?: string | undefined;
@@ -90,6 +119,10 @@ export const unknown: (text: string) => Word;
 export const pattern: (text: string) => Word;
 export type Text = string | Word;
 export type Fake = Record<string, () => unknown>;
+import type { CommandOption } from "./parsed.js";
+import type { Operand } from "./parsed.js";
+import type { Loss } from "./event.js";
+import type { FileStatus } from "./event.js";
 import { Event } from "./event.js";
 import type { Job } from "./host.js";
 import type { Output } from "./host.js";

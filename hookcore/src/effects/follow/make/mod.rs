@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use super::super::Access;
 use super::super::analysis::{Analysis, Stream};
 use super::super::limits::{LOOKUP, STEP};
+use super::super::text::listed;
 use super::{Invocation, Step};
 use variables::{Unset, Variables};
 
@@ -26,16 +27,25 @@ struct Makefile {
 
 #[derive(Default, Clone)]
 struct Rule {
-    prerequisites: Vec<String>,
+    /// Hundreds of targets may share one long list of headers.
+    prerequisites: Vec<Rc<[String]>>,
     recipe: Vec<Rc<str>>,
     /// Assignments that hold for this target and what it needs.
     assignments: Vec<String>,
+}
+
+impl Rule {
+    fn needs(&self) -> impl Iterator<Item = &String> {
+        self.prerequisites.iter().flat_map(|list| list.iter())
+    }
 }
 
 /// One run of `make`.
 struct Run {
     makefile: Makefile,
     made: BTreeSet<String>,
+    /// The lists of prerequisites that have been made, by their address, which holding them keeps unique.
+    made_lists: BTreeMap<*const String, Rc<[String]>>,
     /// The pattern rules in use, none of which may serve twice in one chain.
     chain: Vec<usize>,
     always: bool,
@@ -63,8 +73,8 @@ impl Analysis<'_> {
                 files.iter().for_each(|file| this.read_makefile(&mut makefile, file));
                 let chosen = this.expand_make(&makefile.variables, "$(.DEFAULT_GOAL)", Unset::Empty).trim().to_owned();
                 let default = Some(chosen).filter(|goal| !goal.is_empty()).or(makefile.first_target.clone());
-                let mut run =
-                    Run { makefile, made: BTreeSet::new(), chain: Vec::new(), always: call.has("-B --always-make") };
+                let (made, made_lists, chain) = Default::default();
+                let mut run = Run { makefile, made, made_lists, chain, always: call.has("-B --always-make") };
                 match goals.as_slice() {
                     [] => default.iter().for_each(|goal| this.named_target(&mut run, goal)),
                     [goal] => this.target(&mut run, goal),
@@ -75,7 +85,9 @@ impl Analysis<'_> {
     }
 
     fn named_target(&mut self, run: &mut Run, target: &str) {
-        self.part(target, |this| this.target(run, target));
+        if !run.made.contains(target) && self.spend(STEP / 4) {
+            self.part(target, |this| this.target(run, target));
+        }
     }
 
     fn target(&mut self, run: &mut Run, target: &str) {
@@ -83,15 +95,24 @@ impl Analysis<'_> {
             return;
         }
         let chain = run.chain.len();
-        let (rule, stem) = self.rule_for(run, target);
+        let (mut rule, stem) = self.rule_for(run, target);
         let outer = (!rule.assignments.is_empty()).then(|| run.makefile.variables.clone());
         self.spend(outer.as_ref().map_or(0, Variables::len) * STEP);
         for line in &rule.assignments {
             self.make_assignment(&mut run.makefile.variables, line, true);
         }
-        rule.prerequisites.iter().for_each(|prerequisite| self.named_target(run, prerequisite));
+        for list in &rule.prerequisites {
+            if self.spend(STEP / 4) && run.made_lists.insert(list.as_ptr(), Rc::clone(list)).is_none() {
+                self.spend(list.len() * 8);
+                list.iter().for_each(|prerequisite| self.named_target(run, prerequisite));
+            }
+        }
+        if self.trail.skimming {
+            rule.recipe.retain(|line| !only_compiles(line));
+        }
         if !rule.recipe.is_empty() && !self.is_up_to_date(run, target, &rule) {
-            run.makefile.variables.set_automatic(target, &rule.prerequisites, &stem);
+            self.spend(rule.needs().count() * 16);
+            run.makefile.variables.set_automatic(target, &rule.needs().cloned().collect::<Vec<_>>(), &stem);
             self.recipe(&run.makefile, &rule);
         }
         run.chain.truncate(chain);
@@ -110,7 +131,8 @@ impl Analysis<'_> {
         let Some((index, stem, pattern)) = best.filter(|_| rule.recipe.is_empty() && !is_phony(run, target)) else {
             return (rule, self.unknown("$*"));
         };
-        rule.prerequisites.splice(..0, pattern.prerequisites.iter().map(|name| name.replacen('%', stem, 1)));
+        self.spend(pattern.needs().count() * 16);
+        rule.prerequisites.insert(0, pattern.needs().map(|name| name.replacen('%', stem, 1)).collect());
         rule.recipe.clone_from(&pattern.recipe);
         run.chain.push(index);
         (rule, stem.to_owned())
@@ -123,7 +145,7 @@ impl Analysis<'_> {
             std::fs::metadata(path).ok()?.modified().ok()
         };
         let Some(made) = modified(self, target).filter(|_| !run.always) else { return false };
-        rule.prerequisites.iter().all(|name| modified(self, name).is_some_and(|time| time <= made))
+        rule.needs().all(|name| modified(self, name).is_some_and(|time| time <= made))
             && self.spend(self.effects.files.len() * 8)
             && self.effects.files.iter().all(|file| file.access == Access::Read)
     }
@@ -143,8 +165,15 @@ impl Analysis<'_> {
     }
 }
 
+/// Most of a large build is such lines, each with hundreds of words.
+fn only_compiles(line: &str) -> bool {
+    const COMPILERS: &str = "$(CC) $(CXX) $(LD) $(AR) $(LINKCC) $(COMPILE) $(LINK) $(LDSHARED) $(BLDSHARED) cc gcc g++ clang";
+    let first = line.trim_start_matches(['@', '-', '+']).split_whitespace().next().unwrap_or_default();
+    listed(COMPILERS, first) && !line.contains([';', '|', '&', '>'])
+}
+
 fn is_phony(run: &Run, target: &str) -> bool {
-    run.makefile.rules.get(".PHONY").is_some_and(|rule| rule.prerequisites.iter().any(|name| name == target))
+    run.makefile.rules.get(".PHONY").is_some_and(|rule| rule.needs().any(|name| name == target))
 }
 
 fn stem<'t>(pattern: &str, target: &'t str) -> Option<&'t str> {

@@ -126,15 +126,17 @@ impl Analysis<'_> {
         let rest = self.expand_make(&makefile.variables, rest, Unset::Empty);
         let (pattern, needs) = rest.split_once(':').map_or(("", &*rest), |(pattern, needs)| (pattern.trim(), needs));
         let mut open = Open { targets: Vec::new(), patterns: makefile.patterns.len()..makefile.patterns.len() };
-        for target in targets.split_whitespace().take_while(|_| self.spend(STEP + needs.len() * 4)) {
-            let stem = stem(pattern, target).unwrap_or("%");
-            let needs = needs.split_whitespace().filter(|name| *name != "|").map(|name| name.replacen('%', stem, 1));
+        let shared: Rc<[String]> = needs.split_whitespace().filter(|name| *name != "|").map(String::from).collect();
+        let work = STEP + if pattern.is_empty() { 0 } else { needs.len() * 4 };
+        for target in targets.split_whitespace().take_while(|_| self.spend(work)) {
+            let with_stem = |stem| shared.iter().map(|name| name.replacen('%', stem, 1)).collect();
+            let needs = stem(pattern, target).map_or_else(|| Rc::clone(&shared), with_stem);
             if target.contains('%') {
-                makefile.patterns.push((target.to_owned(), Rule { prerequisites: needs.collect(), ..Rule::default() }));
+                makefile.patterns.push((target.to_owned(), Rule { prerequisites: vec![needs], ..Rule::default() }));
                 open.patterns.end += 1;
                 continue;
             }
-            makefile.rules.entry(target.to_owned()).or_default().prerequisites.extend(needs);
+            makefile.rules.entry(target.to_owned()).or_default().prerequisites.push(needs);
             open.targets.push(target.to_owned());
             if !target.starts_with('.') || target.contains('/') {
                 makefile.first_target.get_or_insert_with(|| target.to_owned());
