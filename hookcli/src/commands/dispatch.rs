@@ -17,7 +17,7 @@ use crate::context::Context;
 use crate::input::read_event;
 use crate::survey::Listed;
 use crate::terminal::{line, print_json, say};
-use crate::wiring;
+use crate::{signals, wiring};
 
 const DEFAULT_MODEL: &str = "claude-haiku-4-5";
 /// Holds a digest of the event for its hooks, so that a `dispatch` among them doesn't start them all again.
@@ -104,6 +104,10 @@ fn dispatch(args: &Args, context: &Context, name: &mut Option<String>) -> anyhow
     }
 
     let outcome = engine.dispatch(&event);
+    if signals::is_stopping() {
+        // The hooks that we ended count as failed, which blocks nothing.
+        bail!("it was told to stop");
+    }
     let mut reply = outcome.reply();
     if context.json {
         reply.stdout = format!("{:#}\n", report(&outcome, &reply, &warnings));
