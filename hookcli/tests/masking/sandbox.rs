@@ -1,6 +1,7 @@
 //! `init --sandbox`: what it adds, that exactly this is taken back, and that real agents are then boxed in.
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::PASSWORD;
 use crate::support::Home;
@@ -59,6 +60,29 @@ fn exactly_what_was_added_is_taken_back() {
         assert_eq!(after["permissions"], json!({"allow": ["Bash(ls)"], "deny": ["Read(./**/.env)"]}));
         assert_eq!((&after["sandbox"], read(&home, CODEX).as_str()), (&claude["sandbox"], codex));
     }
+}
+
+#[test]
+fn what_version_1_1_added_is_taken_back() {
+    let home = Home::new();
+    let digest = |hooks: &str| hex::encode(Sha256::digest(home.home.join(hooks).to_str().unwrap()));
+    let (claude, codex) = (digest(".claude/settings.json"), digest(".codex/hooks.json"));
+    let prefix = home.home.join(format!(".config/hookcli/shell-prefix-{}", &claude[..8]));
+    for (name, place) in [
+        ("claude-settings.json", CLAUDE),
+        ("codex-config.toml", CODEX),
+        ("codex-hooks.json", "../.codex/hooks.json"),
+        ("claude-sandbox.json", &format!("../.local/share/hookcli/sandboxes/{claude}.json")),
+        ("codex-sandbox.json", &format!("../.local/share/hookcli/sandboxes/{codex}.json")),
+        ("shell-prefix", prefix.to_str().unwrap()),
+    ] {
+        let frozen = read(&home, &format!("{}/tests/fixtures/1.1/wiring/{name}", env!("CARGO_MANIFEST_DIR")));
+        home.write(place, frozen.replace("00000000", &claude[..8]).replace("/frozen", home.home.to_str().unwrap()));
+    }
+    succeeds(&home, &["uninstall"]);
+    let after: Value = serde_json::from_str(&read(&home, CLAUDE)).unwrap();
+    assert_eq!(after, json!({"permissions": {"deny": ["Read(./private)"]}, "sandbox": {"enabled": false}}));
+    assert_eq!(read(&home, CODEX), "model = \"m\"\nsandbox_mode = \"read-only\"\n");
 }
 
 #[test]
