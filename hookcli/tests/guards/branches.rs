@@ -22,6 +22,7 @@ fn a_danger_on_any_path_is_stopped() {
     let commands = [
         "git status || rm() { git status; }; rm -rf ~",
         "cd build || cd ..; rm -rf project",
+        "L[3]=~; rm -rf \"${L[3]}\"",
         "D=tmp; while read l; do rm -rf $D; D=~; done < list",
         "A=x B=x C=x; while next; do rm -rf $A; A=$B; B=$C; C=~; done",
         "if test -f x; then D=tmp; fi; rm -rf $D/*",

@@ -259,6 +259,14 @@ fn make_runs_its_goals_with_their_prerequisites_and_variables() {
     assert!(reason(&guards, "make fresh").contains("make fresh → drop → dropdb"));
 }
 
+#[test]
+fn a_large_generated_makefile_is_read_whole() {
+    let headers: String = (0..400).map(|n| format!(" $(srcdir)/include/header{n}.h")).collect();
+    let objects: String = (0..300).map(|n| format!("m{n}.o: m{n}.c $(HEADERS); $(CC) -c m{n}.c\n")).collect();
+    let makefile = format!("srcdir = .\nHEADERS ={headers}\n{objects}help:\n\techo hi\nwipe:\n\trm -rf ~\n");
+    with_files("", &[("Makefile", &makefile)]).assert_verdicts(&[("make help", Abstain), ("make wipe", Deny)]);
+}
+
 const JUSTFILE: &str = "\
 out := 'build'
 cache := home_directory() / '.cache' / env('APP')

@@ -37,23 +37,24 @@ impl Analysis<'_> {
         if earlier.is_empty() {
             earlier.push(if appends { [self.unknown(&format!("${name}"))].into() } else { Value::default() });
         }
-        let mut is_placed = true;
         let mut values = Vec::new();
         for elements in earlier {
             self.spend(value.len() + elements.iter().map(|element| STEP + element.len()).sum::<usize>());
             let mut elements = elements.to_vec();
             let index = index.parse::<usize>().ok().filter(|index| *index <= elements.len());
-            is_placed &=
-                index.is_some_and(|index| index == 0 || !elements.iter().any(|word| self.holes.is_ragged(word)));
+            let index = index.filter(|index| *index == 0 || !elements.iter().any(|word| self.holes.is_ragged(word)));
             match index.and_then(|index| elements.get_mut(index)) {
                 Some(element) if appends => element.push_str(value),
                 Some(element) => value.clone_into(element),
                 None => elements.push(value.to_owned()),
             }
+            // With no place for it, any index may name any element.
+            if index.is_none() && elements.first().is_none_or(|first| !self.holes.is_ragged(first)) {
+                elements.insert(0, self.unknown_words(&format!("${name}")));
+            }
             values.push(elements.into());
         }
         self.set_any(name, values);
-        self.variable_mut(name).unsure |= !is_placed;
         name.to_owned()
     }
 

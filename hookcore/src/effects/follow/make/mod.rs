@@ -167,7 +167,8 @@ impl Analysis<'_> {
 
 /// Most of a large build is such lines, each with hundreds of words.
 fn only_compiles(line: &str) -> bool {
-    const COMPILERS: &str = "$(CC) $(CXX) $(LD) $(AR) $(LINKCC) $(COMPILE) $(LINK) $(LDSHARED) $(BLDSHARED) cc gcc g++ clang";
+    const COMPILERS: &str =
+        "$(CC) $(CXX) $(LD) $(AR) $(LINKCC) $(COMPILE) $(LINK) $(LDSHARED) $(BLDSHARED) cc gcc g++ clang";
     let first = line.trim_start_matches(['@', '-', '+']).split_whitespace().next().unwrap_or_default();
     listed(COMPILERS, first) && !line.contains([';', '|', '&', '>'])
 }

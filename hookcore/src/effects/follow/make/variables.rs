@@ -1,5 +1,6 @@
 //! A Makefile's plain variables. What a function other than `shell` yields is left unknown.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -25,15 +26,24 @@ struct Variable {
 }
 
 #[derive(Default, Clone)]
-pub(super) struct Variables(BTreeMap<String, Variable>);
+pub(super) struct Variables {
+    by_name: BTreeMap<String, Variable>,
+    /// What variables came to in rules' heads since the last assignment. Hundreds of rules may name one list of headers.
+    expanded: RefCell<BTreeMap<String, Rc<str>>>,
+}
 
 impl Variables {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.by_name.len()
+    }
+
+    fn insert(&mut self, name: String, variable: Variable) {
+        self.expanded.get_mut().clear();
+        self.by_name.insert(name, variable);
     }
 
     fn set(&mut self, name: &str, value: &str) {
-        self.0.insert(name.to_owned(), Variable { value: escaped(value).into(), is_fixed: false });
+        self.insert(name.to_owned(), Variable { value: escaped(value).into(), is_fixed: false });
     }
 
     pub fn set_automatic(&mut self, target: &str, prerequisites: &[String], stem: &str) {
@@ -75,7 +85,7 @@ impl Analysis<'_> {
         call.environment.iter().for_each(|(name, value)| variables.set(name, value));
         for (name, value) in given.iter().filter_map(|word| word.split_once('=')) {
             let name = name.trim_end_matches([':', '?', '+']);
-            variables.0.insert(name.to_owned(), Variable { value: value.into(), is_fixed: true });
+            variables.insert(name.to_owned(), Variable { value: value.into(), is_fixed: true });
             // It reaches recipes, and a `make` that they start.
             self.export(name, value.to_owned());
         }
@@ -89,7 +99,7 @@ impl Analysis<'_> {
         let Some(value) = tail.trim_start_matches(':').strip_prefix('=').map(str::trim_start) else { return false };
         let name = head.trim_end_matches(['?', '+', '!']).split_whitespace().next_back().unwrap_or_default();
         let name = self.expand_make(variables, name, Unset::Empty);
-        let earlier = variables.0.get(&name);
+        let earlier = variables.by_name.get(&name);
         if earlier.is_some_and(|earlier| head.ends_with('?') || earlier.is_fixed && !head.starts_with("override ")) {
             return true;
         }
@@ -103,7 +113,7 @@ impl Analysis<'_> {
             value = self.unknown(&format!("$({name})"));
         }
         self.spend(STEP + value.len());
-        variables.0.insert(name, Variable { value: value.into(), is_fixed: false });
+        variables.insert(name, Variable { value: value.into(), is_fixed: false });
         true
     }
 
@@ -133,7 +143,8 @@ impl Analysis<'_> {
             Some(("info" | "warning" | "error", _)) => return String::new(),
             None if find_outside_references(reference, &[':']).is_none() => {
                 let name = self.expand_make(variables, reference, Unset::Empty);
-                match variables.0.get(&name) {
+                match variables.by_name.get(&name) {
+                    Some(variable) if unset == Unset::Empty => return self.expand_once(variables, name, variable),
                     Some(variable) => return self.expand_make(variables, &variable.value, unset),
                     None if unset == Unset::Empty => return String::new(),
                     None => {}
@@ -142,6 +153,15 @@ impl Analysis<'_> {
             _ => {}
         }
         self.unknown(&format!("$({reference})"))
+    }
+
+    fn expand_once(&mut self, variables: &Variables, name: String, variable: &Variable) -> String {
+        if let Some(value) = variables.expanded.borrow().get(&name) {
+            return value.to_string();
+        }
+        let value = self.expand_make(variables, &variable.value, Unset::Empty);
+        variables.expanded.borrow_mut().insert(name, value.as_str().into());
+        value
     }
 
     fn make_shell(&mut self, variables: &Variables, code: &str) -> String {
