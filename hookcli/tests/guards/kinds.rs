@@ -45,7 +45,7 @@ fn databases_are_reset_through_frameworks() {
         npx drizzle-kit push --force
         bin/rails db:seed:replant
         php bin/console doctrine:fixtures:load
-        python3 manage.py migrate shop zero
+        python3 manage.py flush --no-input
         node ace migration:fresh
         npx knex migrate:rollback --all
         dotnet ef database update 0
@@ -57,6 +57,7 @@ fn databases_are_reset_through_frameworks() {
         Abstain,
         "pnpm prisma migrate dev
         alembic downgrade -1
+        python3 manage.py migrate shop zero
         npx drizzle-kit push
         php bin/console doctrine:fixtures:load --append
         psql -c 'UPDATE users SET active = false WHERE left_at IS NOT NULL'

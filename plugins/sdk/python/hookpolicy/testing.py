@@ -45,7 +45,7 @@ def _raw_word(text: str) -> SimpleNamespace:
 
 def _sorted(args: Sequence[str]) -> Parsed:
     words = [Word(arg, getattr(arg, "certainty", "literal")) for arg in args]
-    pairs = [(word.partition("="), word.certainty) for word in words if word.startswith("-")]
+    pairs = [(str(word).partition("="), word.certainty) for word in words if word.startswith("-")]
     options = [CommandOption(name, Word(value, sure) if equals else None) for (name, equals, value), sure in pairs]
     return Parsed(options=options, operands=[Operand(word) for word in words if not word.startswith("-")])
 
