@@ -4,10 +4,12 @@
 Run it in the checkout after upgrading Rust or wasmtime. It needs valgrind. A stale list only costs time.
 """
 
+import itertools
 import json
 import re
 import subprocess
 import tempfile
+import uuid
 from collections import defaultdict
 from pathlib import Path
 
@@ -15,6 +17,7 @@ SCRIPT = Path(__file__).with_name("hot.ld")
 PROGRAM = SCRIPT.parents[2] / "target/release/hookcli"
 CALLS = [
     ("Bash", {"command": "cd src && git status --short | grep -v '^??' > \"$OUT\" 2>&1"}),
+    ("Bash", {"command": "cargo test 2>&1 | tail -n 20"}),
     ("Read", {"file_path": "README.md"}),
     ("Edit", {"file_path": "README.md", "old_string": "a", "new_string": "b"}),
 ]
@@ -30,14 +33,17 @@ def called_functions(home: Path) -> set[str]:
     names: set[str] = set()
     profile = home / "callgrind.out"
     trace = ["valgrind", "-q", "--tool=callgrind", "--demangle=no", "--compress-strings=no"]
-    (home / ".git").mkdir()
-    (home / ".git/HEAD").write_text("ref: refs/heads/main\n")
-    for tool, tool_input in CALLS:
-        event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(home), "tool_name": tool}
-        payload = json.dumps({**event, "tool_input": tool_input}).encode()
-        hook = [str(PROGRAM), "run", "--agent", "claude", "--event", "PreToolUse", "--timeout", "600"]
+    project = home / "project"
+    subprocess.run(["git", "init", "-q", project], check=True)
+    (project / "README.md").write_text("a")
+    for (tool, tool_input), kind in itertools.product(CALLS, ["PreToolUse", "PostToolUse"]):
+        event = {"hook_event_name": kind, "session_id": "s", "cwd": str(project), "tool_name": tool}
+        output = {"tool_response": {"stdout": "ok"}} if kind == "PostToolUse" else {}
+        hook = [str(PROGRAM), "run", "--agent", "claude", "--event", kind, "--timeout", "600"]
         # Valgrind's processor has a cache entry of its own, which the first run compiles.
         for _ in range(2):
+            call = {"tool_input": tool_input, "tool_use_id": uuid.uuid4().hex}
+            payload = json.dumps({**event, **call, **output}).encode()
             command = [*trace, f"--callgrind-out-file={profile}", *hook, "--home-dir", str(home)]
             subprocess.run(command, input=payload, check=True)
         names.update(re.findall(r"^fn=([^'\n]+)", profile.read_text(), re.MULTILINE))

@@ -1,5 +1,5 @@
 //! The figures of `docs/performance.md`:
-//! `cargo bench -p hookcli [-- process|size|saving|languages|embedded|masking|serve]`.
+//! `cargo bench -p hookcli [-- process|size|rules|saving|languages|embedded|masking|serve]`.
 
 mod embedded;
 mod masking;
@@ -12,9 +12,10 @@ use std::time::Duration;
 
 type Benchmark = fn() -> anyhow::Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 7] = [
+const BENCHMARKS: [(&str, Benchmark); 8] = [
     ("process", process::ordinary_calls),
     ("size", process::large_writes),
+    ("rules", process::many_rules),
     ("saving", saving::unreadable_programs),
     ("languages", process::languages),
     ("embedded", embedded::calls),

@@ -81,8 +81,8 @@ pub fn ordinary_calls() -> anyhow::Result<()> {
     let event = Event::from_value(long_used.bash(ORDINARY_COMMAND))?;
     (0..100_000).try_for_each(|_| log.append(&Record::of(&event)))?;
 
-    let mut unsubscribed = fresh.event("PostToolUse", "Bash", json!({"command": ORDINARY_COMMAND}));
-    unsubscribed.as_object_mut().context("no object")?.insert("tool_response".into(), json!({"stdout": "ok"}));
+    let mut after = fresh.event("PostToolUse", "Bash", json!({"command": ORDINARY_COMMAND}));
+    after.as_object_mut().context("no object")?.insert("tool_response".into(), json!({"stdout": "ok"}));
     let mut rows = [
         Row::baseline(&fresh),
         Row::hook("run, no objection", &fresh, &fresh.bash(ORDINARY_COMMAND)),
@@ -92,7 +92,9 @@ pub fn ordinary_calls() -> anyhow::Result<()> {
             ..Row::hook("run, denied", &fresh, &fresh.bash("git push --force origin main"))
         },
         Row::hook("run, 100,000 audit records stored", &long_used, &long_used.bash(ORDINARY_COMMAND)),
-        Row::hook("an event that nothing subscribes to", &fresh, &unsubscribed),
+        Row::hook("run, a call that runs an unreadable program", &fresh, &fresh.bash("cargo test 2>&1 | tail -n 20")),
+        Row::hook("an output to mask, with no secret in it", &fresh, &after),
+        Row::hook("an event that nothing subscribes to", &fresh, &fresh.event("SubagentStart", "", Value::Null)),
         Row::script(&fresh),
     ];
     compare(&mut rows, 1000)?;
@@ -116,6 +118,17 @@ pub fn large_writes() -> anyhow::Result<()> {
         Row::hook(&format!("a Write of {megabytes} MB"), &scratch, &scratch.event("PreToolUse", "Write", input))
     };
     compare(&mut [write(5), write(50)], 15)
+}
+
+pub fn many_rules() -> anyhow::Result<()> {
+    let (plain, ruled) = (Scratch::new()?, Scratch::new()?);
+    let rule = |number| {
+        let fields = format!(r"{{ 'tool_input.command' = '\btool{number}\s+(push|drop)\w*\b' }}");
+        format!("[[policy.rules.settings.rules]]\nfields = {fields}\ndeny = 'No.'\n")
+    };
+    ruled.write("config/config.toml", &(0..1000).map(rule).collect::<String>())?;
+    let row = |name, scratch| Row::hook(name, scratch, &scratch.bash(ORDINARY_COMMAND));
+    compare(&mut [row("run", &plain), row("run, with 1,000 regex rules", &ruled)], 50)
 }
 
 /// Needs the toolchains that `hookcli policy build` asks for.

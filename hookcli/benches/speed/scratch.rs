@@ -5,7 +5,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-pub const ORDINARY_COMMAND: &str = "git status --short && cargo test --workspace 2>&1 | tail -n 20";
+/// It only reads. `saving` measures one that may not.
+pub const ORDINARY_COMMAND: &str = "git status --short && git log --oneline 2>&1 | tail -n 20";
 
 pub struct Scratch {
     pub home: tempfile::TempDir,
@@ -56,6 +57,6 @@ impl Scratch {
     }
 
     pub fn bash(&self, command: &str) -> Value {
-        self.event("PreToolUse", "Bash", json!({"command": command, "description": "Run the tests"}))
+        self.event("PreToolUse", "Bash", json!({"command": command, "description": "Look at the history"}))
     }
 }
