@@ -260,6 +260,14 @@ fn make_runs_its_goals_with_their_prerequisites_and_variables() {
 }
 
 #[test]
+fn a_manifest_is_read_as_leniently_as_bun_reads_it() {
+    let manifest = "{\n// Local only.\n\"scripts\": {\"fresh\": \"dropdb app\",},}";
+    let deep = "[".repeat(100_000);
+    with_files("", &[("package.json", manifest), ("deep/package.json", &deep)])
+        .assert_verdicts(&[("bun run fresh", Ask), ("cd deep && bun run fresh", Abstain)]);
+}
+
+#[test]
 fn a_large_generated_makefile_is_read_whole() {
     let headers: String = (0..400).map(|n| format!(" $(srcdir)/include/header{n}.h")).collect();
     let objects: String = (0..300).map(|n| format!("m{n}.o: m{n}.c $(HEADERS); $(CC) -c m{n}.c\n")).collect();

@@ -42,6 +42,7 @@ fn values_are_found_however_the_file_writes_them() {
         (".env", "DB_PASSWORD=hunter22", "hunter22", "DB_PASSWORD"),
         (".env", "\u{feff}export DB_PASSWORD=\"two words\" # note\r\nA=1\r\n", "two words", "DB_PASSWORD"),
         (".env", "A=\"never closed\nAPI_TOKEN='t0ps3cret'", "t0ps3cret", "API_TOKEN"),
+        (".env", "A=1\rDB_PASSWORD=hunter22\rB=2", "hunter22", "DB_PASSWORD"),
         (".env", "# OLD_SECRET=was-valid-once", "was-valid-once", "OLD_SECRET"),
         (".env.local", "DATABASE_URL=postgres://app:p%40ss-w0rd@localhost/app", "p@ss-w0rd", "DATABASE_URL"),
         (".env", "DB=Server=db;User Id=sa;Password=Tr0ub4dor;", "Tr0ub4dor", "DB"),

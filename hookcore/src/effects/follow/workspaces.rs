@@ -32,7 +32,9 @@ impl Analysis<'_> {
     fn package(&mut self, folder: String) -> Option<Package> {
         let path = self.located(&format!("{folder}/package.json"))?;
         let text = self.text_of(&path).filter(|text| self.spend(text.len() * 4))?;
-        Some(Package { folder, manifest: serde_json::from_str(&text).ok()? })
+        // Bun allows comments and trailing commas.
+        let manifest = jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?;
+        Some(Package { folder, manifest })
     }
 
     /// The globs of a monorepo's members, if `root` is the root of one.
