@@ -83,7 +83,8 @@ impl Note {
     }
 }
 
-/// Tells overwriting from editing, formatting and appending: fewer than half of its lines are left.
+/// Tells overwriting from editing, formatting and appending: fewer than half of its lines are left, or of the words
+/// of its only line.
 fn is_mostly_gone(store: &Snapshots, entry: &Entry) -> bool {
     let Ok(found) = entry.path.symlink_metadata() else { return true };
     if matches!(entry.content, Content::Link(_)) || !found.is_file() {
@@ -95,10 +96,11 @@ fn is_mostly_gone(store: &Snapshots, entry: &Entry) -> bool {
     let (Ok(old), Ok(new)) = (store.bytes_of(entry), read_limited(&entry.path, MAX_COMPARED_BYTES)) else {
         return true;
     };
-    let (old, new) = (lines(&old), lines(&new));
+    let separator = if parts(&old, b'\n').len() > 1 { b'\n' } else { b' ' };
+    let (old, new) = (parts(&old, separator), parts(&new, separator));
     old.intersection(&new).count() * 2 < old.len()
 }
 
-fn lines(text: &[u8]) -> HashSet<&[u8]> {
-    text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).collect()
+fn parts(text: &[u8], separator: u8) -> HashSet<&[u8]> {
+    text.split(|byte| *byte == separator).map(<[u8]>::trim_ascii).filter(|part| !part.is_empty()).collect()
 }
