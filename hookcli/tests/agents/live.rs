@@ -1,6 +1,7 @@
 //! Real agents against a scripted model, after `hookcli init`. Each command leaves a file, to show whether it ran.
 //! The push could do nothing if it did run: there is no repository, and no network.
 
+use hookcore::agents::Agent;
 use serde_json::{Value, json};
 
 use crate::support::{HOOKCLI, real_client, shared_cache};
@@ -59,6 +60,11 @@ const COPILOT: Live = Live {
     args: &["--allow-all-tools"],
     shell: |command| json!({"tool": "bash", "input": {"command": command, "description": "A step"}}),
 };
+const GROK: Live = Live {
+    agent: "grok",
+    args: &["--always-approve"],
+    shell: |command| json!({"tool": "run_terminal_command", "input": {"command": command, "description": "A step"}}),
+};
 
 impl Live {
     /// Plays a denied command, a call that writes `.env`, an ordinary command, and one whose policy times out.
@@ -68,7 +74,8 @@ impl Live {
         std::fs::write(scratch.path().join("slow.toml"), SLOW_POLICY).unwrap();
         let quoted = |path: &std::path::Path| shlex::try_quote(path.to_str().unwrap()).unwrap().into_owned();
         let (program, cache, config) = (quoted(HOOKCLI.as_ref()), quoted(&shared_cache()), quoted(scratch.path()));
-        let init = format!("{program} init --agent {} --cache-dir {cache} --config-dir {config}", self.agent);
+        let wired = self.agent.parse::<Agent>().unwrap().wired_through();
+        let init = format!("{program} init --agent {wired} --cache-dir {cache} --config-dir {config}");
         // The ordinary command's marker is the cue to switch the slow policy on, and the command waits for that.
         let switch = format!(
             "(until test -e ordinary; do sleep 0.1; done; mv {config}/slow.toml {config}/config.toml; touch switched) \
@@ -121,4 +128,10 @@ fn gemini_cli_is_guarded() {
 #[ignore = "needs Copilot CLI from npm"]
 fn copilot_cli_is_guarded() {
     COPILOT.is_guarded(json!({"tool": "create", "input": {"path": "{{PROJECT}}/.env", "file_text": "A=1"}}));
+}
+
+#[test]
+#[ignore = "needs Grok Build from npm"]
+fn grok_build_is_guarded_by_claude_codes_hooks() {
+    GROK.is_guarded(json!({"tool": "write", "input": {"file_path": ".env", "content": "A=1"}}));
 }

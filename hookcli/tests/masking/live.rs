@@ -1,5 +1,6 @@
 //! Real agents against a scripted model, after `hookcli init`. Every request to the model is searched for the values.
 
+use hookcore::agents::Agent;
 use serde_json::{Value, json};
 
 use crate::support::real_client::{allowing, bash, hookcli, run_agent};
@@ -9,13 +10,14 @@ const TOKEN: &str = "c0rrect-w0mbat-staple";
 
 /// `more` adds to the scenario.
 fn play(agent: &str, turns: Value, more: Value) -> Value {
+    let wired = agent.parse::<Agent>().unwrap().wired_through();
     let mut scenario = json!({
         "files": {
             ".env": format!("NODE_ENV=development\nDB_PASSWORD='{PASSWORD}'\nAPI_TOKEN={TOKEN}\n"),
             "app.log": format!("development login {PASSWORD}\nretries = 1\n"),
         },
         "env": {"API_TOKEN": TOKEN},
-        "before": format!("git init -qb main && {} init --agent {agent}", hookcli()),
+        "before": format!("git init -qb main && {} init --agent {wired}", hookcli()),
         "turns": turns,
         "full": true,
     });
@@ -138,4 +140,16 @@ fn copilot_cli_hears_no_value() {
         shell,
         json!({"tool": "view", "input": {"path": "{{PROJECT}}/app.log"}}),
     );
+}
+
+#[test]
+#[ignore = "needs Grok Build from npm"]
+fn grok_build_hears_no_value() {
+    let shell =
+        |command: &str| json!({"tool": "run_terminal_command", "input": {"command": command, "description": "A step"}});
+    let read = json!({"tool": "read_file", "input": {"target_file": "app.log"}});
+    let search = json!({"tool": "grep", "input": {"pattern": "login", "path": "app.log"}});
+    for look in [read, search] {
+        hears_no_value("grok", "--always-approve", shell, look);
+    }
 }

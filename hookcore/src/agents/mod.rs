@@ -1,4 +1,4 @@
-//! The dialects of coding agents: Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI and VS Code.
+//! The dialects of coding agents: Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI, VS Code, Grok Build and Devin CLI.
 //!
 //! [`Agent::decode`] turns any of their payloads into an [`Event`] in Claude Code's shape, so that one policy
 //! serves them all. [`encode`] answers in the form that the sender obeys, after [`lower`] has replaced whatever

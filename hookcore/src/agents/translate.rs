@@ -21,6 +21,9 @@ impl Dialect {
         };
         fields.insert("hook_event_name".into(), name.into());
         (translation.prepare)(&native, &mut fields);
+        if fields.get("tool_input_truncated") == Some(&Value::Bool(true)) {
+            return Err(ProtocolError::field("tool_input", "whole, and the agent cut it short: make the call smaller"));
+        }
 
         // The best guess at the session's folder, until `read_hints` has a better one.
         let roots = fields.get("workspace_roots").and_then(|roots| roots.get(0)?.as_str());

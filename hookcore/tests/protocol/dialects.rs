@@ -117,6 +117,11 @@ fn a_call_without_its_subject_is_an_error_in_every_dialect() {
         (Agent::CURSOR, json!({"hook_event_name": "beforeMCPExecution", "tool_input": "{}"})),
         (Agent::COPILOT, json!({"toolName": "bash", "toolArgs": "{\"command\": \"rm"})),
         (Agent::COPILOT, json!({"sessionId": "s1"})),
+        (Agent::DEVIN, json!({"hook_event_name": "PreToolUse", "tool_name": "exec", "tool_input": {}})),
+        (
+            Agent::GROK,
+            json!({"hookEventName": "pre_tool_use", "toolName": "db__run", "toolInput": "{\"s", "toolInputTruncated": true}),
+        ),
         (Agent::VSCODE, json!({"hook_event_name": "PreToolUse", "tool_name": "create_file", "tool_input": {}})),
     ];
     for (agent, payload) in cases {

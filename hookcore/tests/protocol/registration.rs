@@ -9,7 +9,7 @@ fn settings(agent: Agent, scope: SettingsScope) -> Value {
 
 #[test]
 fn what_init_writes_is_found_intact() {
-    for agent in Agent::ALL.iter().filter(|agent| **agent != Agent::VSCODE) {
+    for agent in Agent::ALL.iter().filter(|agent| agent.wired_through() == **agent) {
         for &scope in SettingsScope::ALL {
             let found = agent.registration(&settings(*agent, scope));
             assert!(found.is_intact(), "{agent} {scope}: {found:?}");

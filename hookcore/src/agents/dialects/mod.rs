@@ -4,7 +4,9 @@ pub(super) mod claude;
 mod codex;
 mod copilot;
 mod cursor;
+mod devin;
 mod gemini;
+mod grok;
 mod vscode;
 
 use super::Agent;
@@ -12,5 +14,5 @@ use super::Agent;
 impl Agent {
     /// Every agent. A payload is taken for the first that recognises it, so the vaguest signs come last.
     pub const ALL: &'static [Self] =
-        &[Self::CLAUDE, Self::CODEX, Self::GEMINI, Self::CURSOR, Self::VSCODE, Self::COPILOT];
+        &[Self::DEVIN, Self::GROK, Self::CLAUDE, Self::CODEX, Self::GEMINI, Self::CURSOR, Self::VSCODE, Self::COPILOT];
 }

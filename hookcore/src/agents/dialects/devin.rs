@@ -1,0 +1,71 @@
+//! Devin CLI. It runs Claude Code's hooks, and sends them its own tools.
+//!
+//! Only its tool events can be told from Claude Code's, whose replies suit its other events.
+
+use serde_json::{Value, json};
+
+use crate::agents::Agent;
+use crate::agents::answer::Answer;
+use crate::agents::dialect::Power::{Context, Deny};
+use crate::agents::dialect::{Dialect, NativeEvent, SHELL, Tool, Translation};
+use crate::protocol::EventKind::*;
+use crate::protocol::Reply;
+
+impl Agent {
+    /// Cognition's Devin CLI.
+    pub const DEVIN: Self = Self(&Dialect {
+        name: "devin",
+        title: "Devin CLI",
+        borrows_from: &["claude"],
+        recognises,
+        translation: Some(Translation {
+            events: EVENTS,
+            tools: TOOLS,
+            unnamed: |_, _| None,
+            prepare: |_, _| {},
+            input_fields: &["tool_input"],
+            rewrites: |_, _| false,
+            reply,
+        }),
+        session_dir_variable: Some("DEVIN_PROJECT_DIR"),
+        headless: |_| None,
+        setup: None,
+    });
+}
+
+const EVENTS: &[NativeEvent] = &[
+    // No rewrites: they are merged into the input, so a field that a policy removed would stay.
+    NativeEvent::new("PreToolUse", PreToolUse, &[Deny, Context]),
+    NativeEvent::new("PermissionRequest", PermissionRequest, &[Deny]),
+    NativeEvent::new("PostToolUse", PostToolUse, &[Context]),
+];
+
+const TOOLS: &[Tool] = &[
+    Tool::new("exec", SHELL, &[]),
+    Tool::new("read", "Read", &[]),
+    Tool::new("write", "Write", &[]),
+    Tool::new("edit", "Edit", &[]),
+    Tool::new("apply_patch", "ApplyPatch", &[("input", "patch")]),
+    Tool::new("grep", "Grep", &[]).reshaped(|input| {
+        input.entry("output_mode").or_insert("content".into());
+    }),
+    Tool::new("glob", "Glob", &[]),
+    Tool::new("webfetch", "WebFetch", &[]),
+];
+
+/// It has Claude Code's `prompt_id`, but no transcript, no `cwd` so far, and tools in lower case.
+fn recognises(raw: &Value) -> bool {
+    let Some(tool) = raw.get("tool_name").and_then(Value::as_str) else { return false };
+    let has = |key| raw.get(key).is_some();
+    let is_its_tool = TOOLS.iter().any(|known| known.native == tool)
+        || !has("cwd") && tool.starts_with(|first: char| first.is_ascii_lowercase());
+    is_its_tool && has("prompt_id") && !has("transcript_path") && !has("timestamp")
+}
+
+fn reply(answer: &Answer) -> Reply {
+    answer.reply_with_exit_code(json!({
+        "decision": answer.denial().map(|_| "block"),
+        "reason": answer.denial(),
+        "hookSpecificOutput": answer.specific(answer.event.name, json!({"additionalContext": answer.context})),
+    }))
+}
