@@ -153,3 +153,11 @@ fn grok_build_hears_no_value() {
         hears_no_value("grok", "--always-approve", shell, look);
     }
 }
+
+#[test]
+#[ignore = "needs Grok Build from npm"]
+fn grok_build_hears_no_value_in_a_read_that_it_cuts_short_for_the_hook() {
+    let grow = json!({"command": "seq -f %085g 900 >> app.log", "description": "A step"});
+    let turns = json!([{"tool": "run_terminal_command", "input": grow}, {"tool": "read_file", "input": {"target_file": "app.log"}}]);
+    assert_told(&play("grok", turns, json!({"args": ["--always-approve"]})), 1, &[MARKER, "000700"]);
+}

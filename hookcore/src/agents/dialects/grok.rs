@@ -88,6 +88,9 @@ fn prepare(event: &str, fields: &mut Fields) {
         fields.insert("hook_event_name".into(), "Shutdown".into());
     }
     unwrap_mcp_call(fields);
+    if let Some(whole) = text(fields, "tool_response").and_then(long_read) {
+        fields.insert("tool_response".into(), whole);
+    }
     if let Some(Value::Object(result)) = fields.get_mut("tool_response") {
         result_as_text(result);
     }
@@ -111,6 +114,15 @@ fn unwrap_mcp_call(fields: &mut Fields) {
 fn edits_as_text(input: &mut Fields) {
     let edits = input.shift_remove("edits").unwrap_or_default().to_string();
     input.extend([("old_string".to_owned(), "".into()), ("new_string".to_owned(), edits.into())]);
+}
+
+/// A result over 128 KiB comes as cut-off JSON. A read holds its text three times, and the first is the model's.
+fn long_read(cut: &str) -> Option<Value> {
+    let rest = cut.strip_prefix(r#"{"type":"ReadFile","FileContent":{"content":"#)?;
+    let content: String = serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()?;
+    let file =
+        json!({"total_lines": content.lines().count(), "content": content, "absolute_path": "", "raw_output": ""});
+    Some(json!({"type": "ReadFile", "FileContent": file}))
 }
 
 /// Output comes as arrays of bytes, in which no policy would find a secret.
@@ -142,7 +154,7 @@ fn native_result(answer: &Answer) -> Option<Value> {
     let kept = |key: &str, otherwise: Value| fields.get(key).cloned().unwrap_or(otherwise);
     Some(json!({
         "type": "Bash",
-        // The model reads only `output_for_prompt`, and a reply is cut at 64 KiB.
+        // The model reads only `output_for_prompt`.
         "output": [],
         "output_for_prompt": answer.output,
         "exit_code": kept("exit_code", 0.into()),
