@@ -1,9 +1,6 @@
 //! What becomes of the programs that we run when we are told to stop.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-static STOPPING: AtomicBool = AtomicBool::new(false);
 
 /// Calls `stop`, on a thread of its own, in place of dying of SIGTERM, SIGINT or SIGHUP.
 #[cfg(unix)]
@@ -22,13 +19,7 @@ pub fn on_stop(_: impl FnOnce(i32) + Send + 'static) -> io::Result<()> {
 /// Still dies of such a signal, but ends the programs that it is running first.
 pub fn end_jobs_on_stop() -> io::Result<()> {
     on_stop(|signal| {
-        STOPPING.store(true, Ordering::SeqCst);
         hookcore::services::shutdown::end_jobs();
         signal_hook::low_level::emulate_default_handler(signal).ok();
     })
-}
-
-/// Whether [`end_jobs_on_stop`] has begun to end them.
-pub fn is_stopping() -> bool {
-    STOPPING.load(Ordering::SeqCst)
 }

@@ -9,6 +9,7 @@ use hookcore::agents::{self, Agent};
 use hookcore::effects::Workspace;
 use hookcore::engine::{Dispatch, Engine, McpServers, Plugin, Run, Settings, SettingsFile, Source};
 use hookcore::services::model::{ModelConfig, Provider};
+use hookcore::services::shutdown;
 use hookcore::{Event, Host, Reply};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -17,7 +18,7 @@ use crate::context::Context;
 use crate::input::read_event;
 use crate::survey::Listed;
 use crate::terminal::{line, print_json, say};
-use crate::{signals, wiring};
+use crate::wiring;
 
 const DEFAULT_MODEL: &str = "claude-haiku-4-5";
 /// Holds a digest of the event for its hooks, so that a `dispatch` among them doesn't start them all again.
@@ -104,7 +105,7 @@ fn dispatch(args: &Args, context: &Context, name: &mut Option<String>) -> anyhow
     }
 
     let outcome = engine.dispatch(&event);
-    if signals::is_stopping() {
+    if shutdown::is_ending() {
         // The hooks that we ended count as failed, which blocks nothing.
         bail!("it was told to stop");
     }

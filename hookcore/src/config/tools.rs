@@ -13,10 +13,9 @@ use crate::protocol::{Event, EventKind};
 pub(crate) fn selects(matcher: &Matcher, event: &Event) -> bool {
     let matches = |name: &str| matcher.matches(event.kind(), Some(name));
     let tool = event.tool_name().unwrap_or_default();
-    let spelling = || McpSpelling::named(event.json().get(McpSpelling::FIELD)?.as_str()?);
     matcher.matches(event.kind(), event.matcher_value())
         || also_known_as(tool).iter().copied().any(matches)
-        || spelling().is_some_and(|spelling| {
+        || spelling(event).is_some_and(|spelling| {
             spelling.readings(tool).iter().any(|reading| matches(reading))
                 || match patterns(matcher.as_str()) {
                     Some(patterns) => patterns.iter().any(|pattern| spelling.may_name(pattern, tool, fits)),
@@ -30,7 +29,7 @@ pub(crate) fn selects(matcher: &Matcher, event: &Event) -> bool {
 pub(crate) fn descriptions(layers: &[Arc<Layer>], event: &Event) -> Descriptions {
     let mut found = Descriptions::default();
     let Some(tool) = event.tool_name() else { return found };
-    let spelling = event.json().get(McpSpelling::FIELD).and_then(|name| McpSpelling::named(name.as_str()?));
+    let spelling = spelling(event);
     for layer in layers {
         for (name, fields) in &layer.file.tools {
             let is_exact = fits(name, tool);
@@ -41,6 +40,10 @@ pub(crate) fn descriptions(layers: &[Arc<Layer>], event: &Event) -> Descriptions
         }
     }
     found
+}
+
+fn spelling(event: &Event) -> Option<McpSpelling> {
+    McpSpelling::named(event.json().get(McpSpelling::FIELD)?.as_str()?)
 }
 
 /// A matcher's alternatives as patterns with `*`, unless it is a richer regular expression.

@@ -49,6 +49,8 @@ pub(crate) use other_tools::ToolFields;
 #[cfg(feature = "host")]
 pub(crate) use paths::real as real_path;
 use serde_json::Value;
+#[cfg(feature = "host")]
+pub(crate) use text::listed;
 pub use workspace::Workspace;
 
 use crate::protocol::{Event, EventKind};

@@ -210,7 +210,7 @@ pub(super) fn file_name(path: &str) -> &str {
 }
 
 /// Whether `name` is in a list separated by spaces, as the tables write them.
-pub(super) fn listed(list: &str, name: &str) -> bool {
+pub(crate) fn listed(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == name)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use crate::effects::Workspace;
+use crate::effects::{Workspace, listed};
 
 /// Enough for `apps/web/.env` and `services/api/config/master.key`.
 const MAX_DEPTH: usize = 3;
@@ -53,8 +53,7 @@ fn list(folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
         let name = entry.file_name().to_string_lossy().into_owned();
         if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             files.extend(holds_secrets(&name).then(|| entry.path()));
-        } else if name == ".streamlit" || !(name.starts_with('.') || SKIPPED.split(' ').any(|skipped| skipped == name))
-        {
+        } else if name == ".streamlit" || !(name.starts_with('.') || listed(SKIPPED, &name)) {
             folders.push(entry.path());
         }
     }
@@ -76,6 +75,6 @@ fn holds_secrets(name: &str) -> bool {
         stem.split('.').any(|word| matches!(word, "secret" | "secrets" | "credentials"))
             || ["serviceaccount", "clientsecret"].iter().any(|start| stem.starts_with(start) && extension == "json")
     };
-    let is_real = || !name.split(['.', '-', '_']).any(|word| NOT_THE_REAL_ONE.split(' ').any(|other| other == word));
+    let is_real = || !name.split(['.', '-', '_']).any(|word| listed(NOT_THE_REAL_ONE, word));
     NAMES.contains(&name) || WHOLE.contains(&name) || ((is_env || is_data) && is_real())
 }

@@ -1,7 +1,7 @@
 //! The commands that are known to print secrets, and whether a call would show what they print.
 
 use super::sensitive::{Hint, hint};
-use crate::effects::{Access, Command, Effects, File};
+use crate::effects::{Access, Command, Effects, File, listed};
 
 /// What a call's output is known to hold.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -140,7 +140,7 @@ fn is_filter(command: &Command) -> bool {
     match command.program.text.as_str() {
         "grep" | "egrep" | "rg" => !has("-q|-c|--quiet|--count"),
         "python" | "python3" => has("json.tool"),
-        program => FILTERS.split_ascii_whitespace().any(|filter| filter == program),
+        program => listed(FILTERS, program),
     }
 }
 

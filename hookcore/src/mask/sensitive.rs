@@ -2,6 +2,8 @@
 
 use percent_encoding::percent_decode_str;
 
+use crate::effects::listed;
+
 /// What a variable's name says of its value.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Hint {
@@ -25,10 +27,6 @@ const COMMON: &str = "true false null none undefined disabled enabled default de
     local localhost example sample dummy placeholder changeme changeit password passwd secret secrets token admin root \
     user guest pass postgres postgresql mysql mariadb mongo mongodb redis rabbitmq minio minioadmin elastic docker \
     database bearer basic oauth hidden redacted private public required optional unused ollama todo";
-
-fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|item| item == word)
-}
 
 /// In lower case, from `DB_PASSWORD`, `db-password` or `dbPassword`.
 fn words(name: &str) -> Vec<String> {

@@ -163,7 +163,7 @@ impl Job {
         let grace = self.termination_grace;
         let output = self.attend(child.as_mut(), deadline);
         if output.is_err() {
-            let grace = if shutdown::check().is_err() { Some(shutdown::GRACE) } else { grace };
+            let grace = if shutdown::is_ending() { Some(shutdown::GRACE) } else { grace };
             grace.into_iter().for_each(|grace| terminate(child.as_ref(), grace));
             child.start_kill().ok();
             // Reaped aside, since a process stuck in the kernel ignores even SIGKILL.

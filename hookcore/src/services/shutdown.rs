@@ -24,8 +24,13 @@ pub fn end_jobs() {
     }
 }
 
+/// Whether [`end_jobs`] has been called.
+pub fn is_ending() -> bool {
+    ENDING.load(SeqCst)
+}
+
 pub(super) fn check() -> Result<(), ServiceError> {
-    if ENDING.load(SeqCst) { Err(ServiceError::Failed("hookcli is stopping".into())) } else { Ok(()) }
+    if is_ending() { Err(ServiceError::Failed("hookcli is stopping".into())) } else { Ok(()) }
 }
 
 /// Held from before a job's program starts until it has ended or been killed.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::super::{Unknown, disk};
 use super::form::{Form, checked_out_paths};
 use super::line::Line;
-use crate::effects::{Access, Effects, Word};
+use crate::effects::{Access, Effects, Word, listed};
 
 /// What these bring into the worktree, a commit holds.
 const BRING_NO_WORK: &str = "checkout switch restore clean commit merge pull rebase cherry-pick revert push worktree clone \
@@ -88,17 +88,16 @@ impl Earlier {
 
     fn follow(&mut self, line: &Line, is_sure: bool) {
         let (verb, inner) = line.verbs();
-        let listed = |list: &str| list.split_ascii_whitespace().any(|known| known == verb);
         let why = || Some(Unknown(format!("`git {verb}` runs before it")));
         let brings_no_work = match verb {
             "stash" => !matches!(inner, "pop" | "apply" | "branch"),
             "reset" => line.has("--hard") || line.operands().iter().all(|word| word.text == "HEAD"),
-            _ => listed(BRING_NO_WORK) || !line.command.is_opaque(),
+            _ => listed(BRING_NO_WORK, verb) || !line.command.is_opaque(),
         };
         if !brings_no_work {
             self.may_change_files = why();
         }
-        if listed(MAKE_COMMITS) && !line.has("--abort") && !(verb == "reset" && line.operands().is_empty()) {
+        if listed(MAKE_COMMITS, verb) && !line.has("--abort") && !(verb == "reset" && line.operands().is_empty()) {
             self.may_commit = why();
         }
         self.may_add |= matches!(verb, "add" | "stage");

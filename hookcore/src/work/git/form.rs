@@ -1,7 +1,7 @@
 //! The git commands that discard work, by what they hit.
 
 use super::line::Line;
-use crate::effects::{Certainty, Word};
+use crate::effects::{Certainty, Word, listed};
 
 /// What the operand of `git checkout` looks like when it is a file rather than a branch.
 const FILE_NAMES: &str = ". .. src Makefile Dockerfile Gemfile README LICENSE";
@@ -120,7 +120,6 @@ pub(super) fn checked_out_paths(line: &Line) -> Option<(Option<Word>, Vec<Word>)
 
 fn is_file(word: &Word, line: &Line) -> bool {
     let name = word.text.as_str();
-    let listed = |list: &str, name: &str| list.split(' ').any(|entry| entry == name);
     let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
     let has_extension = (1..=6).contains(&extension.len())
         && extension.bytes().all(|byte| byte.is_ascii_lowercase())

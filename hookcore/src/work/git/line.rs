@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::super::{Known, Unknown};
-use crate::effects::{Command, Word, real_path};
+use crate::effects::{Command, Word, listed, real_path};
 
 pub(super) struct Line<'a> {
     pub command: &'a Command,
@@ -37,7 +37,7 @@ impl<'a> Line<'a> {
     /// The values of git's own options, or else of the subcommand's.
     pub fn values(&self, names: &'static str, global: bool) -> impl Iterator<Item = &'a Word> + use<'a> {
         let options = self.command.parsed.options.iter().filter(move |option| (option.depth == 0) == global);
-        options.filter(move |option| names.split(' ').any(|name| name == option.name)).flat_map(|option| &option.value)
+        options.filter(move |option| listed(names, &option.name)).flat_map(|option| &option.value)
     }
 
     pub fn operands(&self) -> Vec<Word> {

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::targets::{Reach, Risk, Target, is_vast};
+use super::targets::{Reach, Risk, Target, is_vast, repository_of};
 use crate::effects::Workspace;
 use crate::store::snapshots::Unsaved;
 use crate::work::{self, Blob, Include, Status, Work};
@@ -161,7 +161,7 @@ impl<'a> Gathering<'a> {
 
     /// Of what looks like a tool's output, takes what git shows to be somebody's work.
     fn sift(&mut self, path: &Path, metadata: &Metadata, risk: Risk, at_stake: impl Fn(&Path) -> bool) {
-        if !path.ancestors().skip(1).any(|folder| folder.join(".git").exists()) {
+        if path.parent().and_then(repository_of).is_none() {
             return;
         }
         let include = Include { clean: true, ignored: metadata.is_dir(), rebuilt: false };
@@ -182,7 +182,7 @@ impl<'a> Gathering<'a> {
             let is_home = cwd == self.workspace.home();
             return self.walk(cwd, risk, |path| is_home && (path == cwd || (is_plain(path) && !is_folder(path))));
         }
-        let in_git = folder.ancestors().any(|folder| folder.join(".git").exists());
+        let in_git = repository_of(folder).is_some();
         let Some(entries) =
             in_git.then(|| self.work.files(folder, Include { ignored, ..Include::default() }).ok()).flatten()
         else {

@@ -84,8 +84,7 @@ impl Targets {
             let folders: BTreeSet<_> =
                 local.filter(|it| it.cwd.is_literal()).map(|it| Path::new(&it.cwd.text)).collect();
             for folder in folders.into_iter().filter(|folder| *folder != workspace.project()) {
-                let root = folder.ancestors().find(|above| above.join(".git").exists());
-                root.into_iter().for_each(|root| this.uncommitted(root));
+                repository_of(folder).into_iter().for_each(|root| this.uncommitted(root));
             }
         }
         this
@@ -217,6 +216,10 @@ fn split(path: &Path, certainty: Certainty) -> (PathBuf, Vec<String>) {
 /// How the spelling of a variable, a substitution or a placeholder begins.
 fn is_unknown(character: char) -> bool {
     matches!(character, '$' | '`' | '{' | '(' | '<' | '%' | '…')
+}
+
+pub(super) fn repository_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
 }
 
 /// The home folder and those above it hold far more than any work at hand.
