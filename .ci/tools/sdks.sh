@@ -4,7 +4,7 @@
 apt_install clang lld wasi-libc libclang-rt-dev-wasm32 python3 python3-venv
 
 # PyYAML is for the tests of bundling: pure Python, with an optional native part.
-python_packages=(componentize-py==0.25.1 mypy==2.5.0 pytest==9.2.0 pyyaml==6.0.3 ruff==0.17.8)
+python_packages=(componentize-py==0.25.1 mypy==2.5.0 pytest==9.2.0 pyyaml==6.0.3 ruff==0.17.8 uv==0.13.15)
 PYTHON_TOOLS="$TOOLS/python-$(cksum <<<"${python_packages[*]}" | cut -d' ' -f1)"
 if [ ! -e "$PYTHON_TOOLS/installed" ]; then
     python3 -m venv --clear "$PYTHON_TOOLS"

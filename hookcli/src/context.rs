@@ -4,6 +4,7 @@ use hookcore::config::Scope;
 use hookcore::{Host, HostBuilder};
 
 use crate::dirs::Dirs;
+use crate::wiring::program::plugin_of;
 
 #[derive(Debug, Clone)]
 pub struct Context {
@@ -32,7 +33,7 @@ impl Context {
         match std::env::current_exe() {
             Ok(program) => {
                 let compile = [program.as_os_str(), "--cache-dir".as_ref(), dirs.cache.as_os_str(), "compile".as_ref()];
-                builder.background_compiler(compile).own_path(&program)
+                builder.background_compiler(compile).own_path(plugin_of(&program).unwrap_or(&program))
             }
             Err(_) => builder,
         }

@@ -14,7 +14,7 @@ mod terminal;
 mod when;
 mod wiring;
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -42,7 +42,8 @@ impl Cli {
     /// Anything else, mistakes included, is left to clap.
     fn as_registered() -> Option<Self> {
         let mut words = std::env::args_os().skip(1);
-        words.next().filter(|command| command == "run")?;
+        // Some agents that run Claude Code's hooks drop their arguments.
+        words.next().map_or_else(|| !std::io::stdin().is_terminal(), |command| command == "run").then_some(())?;
         let (mut run, mut dirs) = (commands::RunArgs::default(), dirs::DirFlags::default());
         while let Some(option) = words.next() {
             if option == dirs::ACCOUNT_HOME {

@@ -4,10 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, bail};
 use hookcore::agents::edits::{self, Original};
-use hookcore::agents::{Agent, Launcher, Places, SettingsScope};
+use hookcore::agents::{Agent, Launcher, SettingsScope};
+use serde_json::Value;
 
 use crate::context::Context;
 use crate::wiring::document::Document;
+use crate::wiring::forms::{self, Form};
+use crate::wiring::program::Program;
 use crate::wiring::report::{Change, FileReport, Report};
 use crate::wiring::{self, Target, file, launcher, sandbox, shell_prefix};
 
@@ -30,7 +33,7 @@ pub fn run(flags: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let args = &flags.wiring;
     let places = wiring::places(context)?;
     let mut notes = Vec::new();
-    let mut found: Vec<_> = Agent::ALL.iter().copied().filter(|agent| is_installed(*agent, &places)).collect();
+    let mut found: Vec<_> = Agent::ALL.iter().copied().filter(|agent| wiring::is_present(*agent, &places)).collect();
     if found.is_empty() && args.agents.is_empty() {
         found.push(Agent::default());
         notes.push(format!(
@@ -42,10 +45,14 @@ pub fn run(flags: Args, context: &Context) -> anyhow::Result<ExitCode> {
     if targets.is_empty() {
         bail!("none of the agents that were found has {} settings; use --scope user or project", args.scope);
     }
-    let (launcher, caution) = launcher::for_scope(args.scope, &context.dirs)?;
+    let program = Program::find(&context.dirs)?;
+    let (launcher, caution) = launcher::for_scope(args.scope, &program, &context.dirs)?;
     if !args.dry_run {
         // Compiles the policies now, rather than while the first tool call waits.
         context.host_builder().build().context("nothing was changed, since every tool call would be blocked")?;
+        if args.scope != SettingsScope::Project {
+            program.place()?;
+        }
     }
 
     let install =
@@ -68,25 +75,24 @@ pub fn run(flags: Args, context: &Context) -> anyhow::Result<ExitCode> {
     Report { dry_run: args.dry_run, files, notes }.finish(context)
 }
 
-fn is_installed(agent: Agent, places: &Places) -> bool {
-    agent.folder(places).is_some_and(|folder| folder.is_dir())
-        || agent.programs().iter().any(|program| which::which(program).is_ok())
-}
-
 fn install(target: &Target, launcher: &Launcher, flags: &Args, context: &Context) -> anyhow::Result<FileReport> {
     let Target { agent, scope, file: path } = target;
     let old = file::read_settings(path)?;
     let old_text = old.as_deref().unwrap_or_default();
-    let document = Document::parse_for(*agent, old_text)?;
-    let before = agent.registration(&document.value()?);
-    document.install(&agent.settings(*scope, launcher))?;
-    let script = flags.prefix.apply(&document, target, launcher, context)?;
+    let mut form = Form::parse_for(*agent, path, old_text)?;
+    let before = agent.registration(&forms::parse(*agent, path, old_text)?);
+    let ours = agent.settings(*scope, launcher);
+    let carried = form.json().map(|document| carry_over(target, document, &ours)).transpose()?.flatten();
+    form.install(&ours)?;
+    let no_json = Document::parse("")?;
+    let document = form.json().unwrap_or(&no_json);
+    let script = flags.prefix.apply(document, target, launcher, context)?;
     // Among the agents that were found, one without a sandbox still gets its hooks.
     let is_skipped = !sandbox::is_supported(*agent) && flags.wiring.agents.is_empty();
     let is_asked = flags.no_sandbox || flags.sandbox && !is_skipped;
-    let sandbox = is_asked.then(|| sandbox::set(flags.sandbox, &document, target, context)).transpose()?;
+    let sandbox = is_asked.then(|| sandbox::set(flags.sandbox, document, target, context)).transpose()?;
     let other = sandbox.as_ref().and_then(|sandbox| sandbox.other.as_ref());
-    let new = document.text();
+    let new = form.text();
 
     let change = match before.is_installed() {
         false => Change::Added,
@@ -97,6 +103,7 @@ fn install(target: &Target, launcher: &Launcher, flags: &Args, context: &Context
     if before.disabled {
         report.notes.push("This file also turns hooks off. Nothing is guarded until you change that.".into());
     }
+    report.notes.extend(carried);
     report.notes.extend(agent.next_steps().iter().map(|step| (*step).to_owned()));
     if script.is_some() && shell_prefix::named_in(path).is_none() {
         report.notes.push(shell_prefix::Script::NOTE.into());
@@ -119,6 +126,25 @@ fn install(target: &Target, launcher: &Launcher, flags: &Args, context: &Context
     }
     sandbox.iter().for_each(sandbox::Change::finish);
     Ok(report)
+}
+
+/// Copies the hooks that ours would silence from the file beside this one, and says so.
+fn carry_over(target: &Target, document: &Document, ours: &Value) -> anyhow::Result<Option<String>> {
+    let Some(beside) = target.agent.quirks().replaces_events_of.map(|name| target.file.with_file_name(name)) else {
+        return Ok(None);
+    };
+    let theirs = forms::read(target.agent, &beside).with_context(|| format!("cannot read {}", beside.display()))?;
+    let (here, mut events) = (document.value()?, Vec::new());
+    for (event, hooks) in theirs.iter().filter_map(|theirs| theirs.get("hooks")?.as_object()).flatten() {
+        if ours.get("hooks").is_some_and(|ours| ours.get(event).is_some()) && here.get(event).is_none() {
+            document.set_at(std::iter::empty(), event, hooks)?;
+            events.push(event.as_str());
+        }
+    }
+    let (events, beside) = (events.join(", "), beside.display());
+    Ok((!events.is_empty()).then(|| {
+        format!("Your hooks on {events} were copied from {beside}, as this file replaces it there. Edit them here.")
+    }))
 }
 
 fn write(

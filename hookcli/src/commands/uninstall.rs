@@ -8,6 +8,7 @@ use hookcore::agents::edits::{self, Original};
 use crate::context::Context;
 pub use crate::wiring::Args;
 use crate::wiring::document::Document;
+use crate::wiring::forms::{self, Form};
 use crate::wiring::report::{Change, FileReport, Report};
 use crate::wiring::{self, Target, file, sandbox, shell_prefix, stray_bytes};
 
@@ -38,23 +39,28 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
 fn uninstall(target: &Target, dry_run: bool, context: &Context) -> anyhow::Result<FileReport> {
     let path = &target.file;
     let Some(old) = file::read_settings(path)? else { return Ok(FileReport::new(target, Change::Absent)) };
-    let document = match Document::parse(&old) {
+    let mut form = match Form::parse(target.agent, path, &old) {
         Err(_) if !old.contains("hookcli") => return Ok(FileReport::new(target, Change::Absent)),
         parsed => parsed?,
     };
-    let was_installed = target.agent.registration(&document.value()?).is_installed();
-    let before = document.text();
-    document.uninstall();
-    shell_prefix::unwrap(&document)?;
+    let was_installed = target.agent.registration(&forms::parse(target.agent, path, &old)?).is_installed();
+    let before = form.text();
+    form.uninstall();
+    let no_json = Document::parse("")?;
+    let document = form.json().unwrap_or(&no_json);
+    shell_prefix::unwrap(document)?;
     let mut report = FileReport::new(target, Change::Removed);
     let note = |error| report.notes.push(format!("What --sandbox added is still there: {error:#}."));
-    let sandbox = sandbox::set(false, &document, target, context).map_err(note).ok();
+    let sandbox = sandbox::set(false, document, target, context).map_err(note).ok();
     let other = sandbox.as_ref().and_then(|sandbox| sandbox.other.as_ref());
-    if !was_installed && document.text() == before && other.is_none() {
+    if !was_installed && form.text() == before && other.is_none() {
         return Ok(FileReport::new(target, Change::Absent));
     }
     // Once somebody else has edited the file, what it was before is no longer what it should become.
-    let restored = edits::original(&context.dirs.data, path).unwrap_or_else(|| Original::Text(document.text()));
+    let restored = edits::original(&context.dirs.data, path).unwrap_or_else(|| match form {
+        Form::Script { .. } => Original::Absent(Vec::new()),
+        form => Original::Text(form.text()),
+    });
     let new = match &restored {
         Original::Text(text) => Some(text.as_str()),
         Original::Absent(_) => None,

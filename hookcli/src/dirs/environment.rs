@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use hookcore::effects::Workspace;
 
-const AGENT_FOLDERS: [&str; 5] = [".claude", ".codex", ".cursor", ".gemini", ".vscode"];
+const AGENT_FOLDERS: &[&str] =
+    &[".claude", ".codex", ".cursor", ".devin", ".factory", ".gemini", ".grok", ".qwen", ".vscode"];
 
 /// By default there is no project to be wary of.
 #[derive(Default)]
@@ -45,7 +46,7 @@ impl Environment {
             let is_far_above = place.cwd().starts_with(&real) && real != place.project();
             // A plain folder that the agent was started in has no settings with which to set a variable.
             let holds = |name: &str| place.project().join(name).exists();
-            let has_settings = real != place.project() && AGENT_FOLDERS.into_iter().any(holds);
+            let has_settings = real != place.project() && AGENT_FOLDERS.iter().copied().any(holds);
             home.is_relative()
                 || (real.starts_with(place.project()) && !is_far_above && (holds(".git") || has_settings))
         })

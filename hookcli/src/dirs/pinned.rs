@@ -8,8 +8,7 @@ use hookcore::effects::Workspace;
 
 use super::environment::real;
 use super::{ACCOUNT_HOME, Caller, DirFlags};
-use crate::wiring::document::Document;
-use crate::wiring::{file, places_in};
+use crate::wiring::{by_name, forms, places_in};
 
 /// The flags of each registration that serves this home, the user's own first.
 pub fn all(home: &Path, caller: Caller) -> Vec<DirFlags> {
@@ -22,7 +21,7 @@ pub fn all(home: &Path, caller: Caller) -> Vec<DirFlags> {
         Caller::Hook => (hookcore::agents::Places::new(home, ""), &[SettingsScope::User][..]),
     };
     let registered = |scope: SettingsScope, agent: Agent| {
-        let settings = Document::parse(&file::read(&agent.settings_file(scope, &places)?).ok()??).ok()?.value().ok()?;
+        let settings = forms::read(agent, &agent.settings_file(scope, &places)?).ok()??;
         let mut flags = agent.registration(&settings).hooks.iter().find_map(|hook| flags_in(&hook.command))?;
         let served = if flags.account_home { folders::account_home() } else { flags.home_dir.clone() };
         if scope == SettingsScope::Local {
@@ -35,7 +34,7 @@ pub fn all(home: &Path, caller: Caller) -> Vec<DirFlags> {
         }
         (real(&served?) == here.home()).then_some(flags)
     };
-    scopes.iter().flat_map(|scope| Agent::ALL.iter().filter_map(|agent| registered(*scope, *agent))).collect()
+    scopes.iter().flat_map(|scope| by_name().filter_map(|agent| registered(*scope, agent))).collect()
 }
 
 /// None if it pins nothing.

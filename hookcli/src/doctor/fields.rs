@@ -53,7 +53,7 @@ fn dead_condition(patient: Patient) -> Option<Finding> {
 }
 
 fn short_timeout(patient: Patient) -> Option<Finding> {
-    let in_milliseconds = patient.survey.quirks().units_per_second > 1.0;
+    let in_milliseconds = (patient.survey.quirks().seconds)(1.0) < 1.0;
     let timeout =
         patient.handler.hook.timeout.filter(|timeout| in_milliseconds && *timeout < Duration::from_secs(1))?;
     let written = timeout.as_millis();

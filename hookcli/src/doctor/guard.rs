@@ -12,6 +12,7 @@ use super::probe::Probe;
 use super::{Finding, Patient, Rule, Severity, policies};
 use crate::context::Context;
 use crate::survey::{Survey, event_place};
+use crate::wiring::program::is_outdated_copy;
 
 /// How far back the log is searched for an agent's last call.
 const MOST_RECORDS: usize = 100_000;
@@ -41,12 +42,10 @@ pub enum State {
 /// One for each agent that is installed, has our hooks, or was asked about.
 pub fn check(surveys: &[Survey], places: &Places, context: &Context, findings: &mut Vec<Finding>) -> Vec<Guard> {
     let is_wired = |survey: &Survey| survey.handlers().any(|(_, handler)| handler.ours.is_some());
-    let is_installed = |agent: Agent| {
-        agent.folder(places).is_some_and(|folder| folder.is_dir())
-            || agent.programs().iter().any(|program| which::which(program).is_ok())
-    };
-    let mut present: Vec<_> =
-        surveys.iter().filter(|survey| !survey.files.is_empty() || is_installed(survey.agent)).collect();
+    let mut present: Vec<_> = surveys
+        .iter()
+        .filter(|survey| !survey.files.is_empty() || crate::wiring::is_present(survey.agent, places))
+        .collect();
     if present.is_empty() {
         present.extend(surveys.first());
     }
@@ -63,7 +62,9 @@ pub fn check(surveys: &[Survey], places: &Places, context: &Context, findings: &
         findings.push(finding.of(agent).at(&file, "").warning_if(any_wired));
         Guard { agent, state: State::Unregistered, policies: Vec::new(), last_call: None }
     };
-    present.into_iter().map(examine).collect()
+    let guards = present.into_iter().map(examine).collect();
+    findings.extend(super::unknown_tools::check(context, places));
+    guards
 }
 
 fn examine(survey: &Survey, places: &Places, context: &Context, findings: &mut Vec<Finding>) -> Guard {
@@ -85,6 +86,7 @@ fn examine(survey: &Survey, places: &Places, context: &Context, findings: &mut V
             let data = probe.pinned("data").last().unwrap_or_else(|| context.dirs.data.clone());
             data_dirs.push(data.clone());
             findings.extend(other_folders(*patient, &probe, context));
+            findings.extend(outdated(*patient, context));
             Ok((probe.send()?, data))
         });
         let (state, finding) = match sent {
@@ -171,6 +173,12 @@ fn weakened(survey: &Survey, known: &[Finding]) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn outdated(patient: Patient, context: &Context) -> Option<Finding> {
+    let program = patient.handler.ours.as_ref()?.program.as_ref();
+    let (message, fix) = ("the hook runs a copy of another build of hookcli than this one.", "Run hookcli init.");
+    is_outdated_copy(program, &context.dirs).then(|| patient.problem(Rule::Outdated, "command", message, fix).warning())
 }
 
 fn other_folders(patient: Patient, probe: &Probe, context: &Context) -> Vec<Finding> {

@@ -12,6 +12,7 @@ mod policies;
 mod probe;
 mod programs;
 mod stores;
+mod unknown_tools;
 
 use hookcore::agents::Places;
 

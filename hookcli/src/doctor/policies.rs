@@ -65,7 +65,7 @@ fn unregistered(survey: &Survey, policy: &PolicyInfo) -> Option<Finding> {
         let message = format!("policy `{name}` never runs here, since this agent has none of its events.");
         return Some(at_policy(Finding::problem(Rule::PolicyEvent, message, "Check its `on`."), policy).warning());
     }
-    let usual = agent.settings(SettingsScope::User, &Launcher::new("hookcli", ""));
+    let usual = agent.settings(SettingsScope::User, &Launcher::new("hookcli", []));
     let is_usual = |event: &str| usual.get("hooks").is_some_and(|hooks| hooks.get(event).is_some());
     let is_hooked = |event: &str, kind| {
         ours().any(|(_, hook)| hook.event == event || kind != EventKind::Unknown && hook.kind == kind)

@@ -71,7 +71,9 @@ impl<'a> Probe<'a> {
                 std::iter::once(command).chain(args).map(|word| programs::fill(word, &variables)).collect();
             return Self { patient, words: argv.clone(), argv }.if_it_is_run();
         }
-        let line = Some(CommandLine::parse(command)).filter(|line| line.is_plain)?;
+        // What PowerShell needs around a program.
+        let bare = command.trim_start_matches("& ").trim_end_matches(" ; exit $LASTEXITCODE");
+        let line = Some(CommandLine::parse(if cfg!(windows) { bare } else { command })).filter(|line| line.is_plain)?;
         let mut started = Vec::new();
         for typed in line.commands {
             let words = typed.iter().map(|word| expand(word, &variables)).collect::<Option<Vec<_>>>()?.concat();
@@ -82,7 +84,8 @@ impl<'a> Probe<'a> {
             }
         }
         let [words] = <[_; 1]>::try_from(started).ok()?;
-        let argv = [if cfg!(windows) { "bash" } else { "/bin/sh" }, "-c", command].map(str::to_owned).into();
+        // On Windows each agent has a shell of its own.
+        let argv = if cfg!(windows) { words.clone() } else { ["/bin/sh", "-c", command].map(str::to_owned).into() };
         Self { patient, argv, words }.if_it_is_run()
     }
 

@@ -66,9 +66,9 @@ impl Survey {
     /// The agents with settings of their own: the one named, or all. VS Code runs Copilot CLI's hooks.
     pub fn all(only: Option<Agent>, places: &Places) -> Vec<Self> {
         let only = only.map(Agent::wired_through);
-        let agents = Agent::ALL.iter().filter(|agent| agent.folder(places).is_some());
-        let read = |&agent| if agent == Agent::CLAUDE { claude::read(places) } else { others::read(agent, places) };
-        agents.filter(|agent| only.is_none_or(|only| only == **agent)).map(read).collect()
+        let agents = crate::wiring::by_name().filter(|agent| agent.folder(places).is_some());
+        let read = |agent| if agent == Agent::CLAUDE { claude::read(places) } else { others::read(agent, places) };
+        agents.filter(|agent| only.is_none_or(|only| only == *agent)).map(read).collect()
     }
 
     pub fn handlers(&self) -> impl Iterator<Item = (&File, &Handler)> {

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 
 use super::{Fault, File, Handler, Survey, Switch, event_place};
 use crate::wiring::document::Document;
+use crate::wiring::forms;
 
 /// Keys beside the events, in Codex's `[hooks]` table.
 const NOT_EVENTS: [&str; 3] = ["state", "managed_dir", "windows_managed_dir"];
@@ -78,16 +79,14 @@ fn file(agent: Agent, path: PathBuf, places: &Places) -> Option<File> {
 }
 
 fn parse(agent: Agent, path: &Path) -> anyhow::Result<Option<Value>> {
-    let Some(text) = crate::wiring::file::read_settings(path)? else { return Ok(None) };
-    if has_ending(path, "toml") {
-        let table = toml::from_str(&text).map_err(|error| anyhow::anyhow!("{}", error.message()));
-        return table.context("it is not valid TOML");
+    // The rest are lists in formats of the agent's own.
+    let text = path.extension().map(|_| crate::wiring::file::read_settings(path)).transpose()?;
+    let Some(text) = text.flatten() else { return Ok(None) };
+    let settings = forms::parse(agent, path, &text)?;
+    if has_ending(path, "json") && !agent.reads_comments() && !path.ends_with("settings.json") {
+        Document::parse(&text)?.check_plain().context("it is not strict JSON")?;
     }
-    let document = Document::parse(&text)?;
-    if !agent.reads_comments() && !path.ends_with("settings.json") {
-        document.check_plain().context("it is not strict JSON")?;
-    }
-    document.value().map(Some)
+    Ok(Some(settings))
 }
 
 enum Reach {
@@ -209,7 +208,7 @@ impl Reader<'_> {
             fields.entry("args").or_insert(Value::Array(Vec::new()));
         }
         if let Some(units) = fields.get("timeout").and_then(Value::as_f64) {
-            fields.insert("timeout".into(), (units / self.quirks.units_per_second).into());
+            fields.insert("timeout".into(), (self.quirks.seconds)(units).into());
         }
         if fields.get("failClosed") == Some(&Value::Bool(true)) {
             fields.insert("onFailure".into(), "block".into());

@@ -9,6 +9,7 @@ use serde_json::Value;
 pub struct Document {
     root: CstRootNode,
     settings: CstObject,
+    events_at_root: bool,
 }
 
 impl Document {
@@ -18,17 +19,18 @@ impl Document {
         let text = if text.trim().is_empty() { "{}\n" } else { text };
         let root = CstRootNode::parse(text, &SYNTAX).context("it is not valid JSON")?;
         let settings = root.object_value_or_create().context("it is not a JSON object")?;
-        Ok(Self { root, settings })
+        Ok(Self { root, settings, events_at_root: false })
     }
 
-    /// The same, but only if the agent could read it too.
-    pub fn parse_for(agent: Agent, text: &str) -> anyhow::Result<Self> {
-        let document = Self::parse(text)?;
-        if !agent.reads_comments() {
-            let refusal = || format!("{} loads no hooks from a file with comments; remove them", agent.title());
-            document.check_plain().with_context(refusal)?;
-        }
-        Ok(document)
+    /// For a file whose keys are the events, with no `hooks` around them.
+    pub fn with_events_at_root(self) -> Self {
+        Self { events_at_root: true, ..self }
+    }
+
+    /// Fails unless the agent could read it too.
+    pub fn check_for(&self, agent: Agent) -> anyhow::Result<()> {
+        let refusal = || format!("{} loads no hooks from a file with comments; remove them", agent.title());
+        if agent.reads_comments() { Ok(()) } else { self.check_plain().with_context(refusal) }
     }
 
     pub fn text(&self) -> String {
@@ -51,8 +53,7 @@ impl Document {
                 self.settings.append(key, input(value));
             }
         }
-        refuse_repeats(&self.settings, "hooks")?;
-        let hooks = self.settings.object_value_or_create("hooks").context("its `hooks` is not an object")?;
+        let hooks = self.object_at(["hooks"].into_iter().filter(|_| !self.events_at_root))?;
         for (event, entries) in ours.get("hooks").and_then(Value::as_object).into_iter().flatten() {
             refuse_repeats(&hooks, event)?;
             let list =
@@ -141,7 +142,8 @@ impl Document {
 
     /// Removes every handler of ours, and the lists and objects that held nothing else.
     pub fn uninstall(&self) {
-        let Some(hooks) = self.settings.object_value("hooks") else { return };
+        let hooks = if self.events_at_root { Some(self.settings.clone()) } else { self.settings.object_value("hooks") };
+        let Some(hooks) = hooks else { return };
         let before = self.text();
         for event in hooks.properties() {
             let Some(list) = event.array_value().filter(|list| !list.elements().is_empty()) else { continue };

@@ -5,8 +5,8 @@ use std::io;
 use hookcore::agents::{Agent, Places, Registration};
 use serde::Serialize;
 
-use super::document::Document;
-use super::{Target, all_targets, file};
+use super::forms::{self, Form};
+use super::{Target, all_targets, by_name, file};
 use crate::terminal::{line, say};
 
 #[derive(Debug, Serialize)]
@@ -28,8 +28,8 @@ struct Wired {
 impl Listing {
     pub fn of(only: Option<Agent>, places: &Places) -> Self {
         let only = only.map(Agent::wired_through);
-        let agents = if only.is_some() { only.as_slice() } else { Agent::ALL };
-        Self { files: all_targets(agents, places).into_iter().filter_map(Wired::of).collect(), only }
+        let agents: Vec<_> = by_name().filter(|agent| only.is_none_or(|only| only == *agent)).collect();
+        Self { files: all_targets(&agents, places).into_iter().filter_map(Wired::of).collect(), only }
     }
 
     pub fn print(&self) -> io::Result<()> {
@@ -51,14 +51,16 @@ impl Wired {
     /// `None` unless the file holds hooks of ours, or is damaged and seems to.
     fn of(target: Target) -> Option<Self> {
         let text = file::read_settings(&target.file).ok()??;
-        let (events, problems) = match Document::parse_for(target.agent, &text).and_then(|document| document.value()) {
-            Ok(settings) => {
-                let found = Some(target.agent.registration(&settings)).filter(Registration::is_installed)?;
-                (found.hooks.iter().map(|hook| hook.event.clone()).collect(), problems(found))
-            }
-            Err(error) if text.contains("hookcli") => (Vec::new(), vec![format!("{error:#}")]),
-            Err(_) => return None,
-        };
+        let Target { agent, file, .. } = &target;
+        let (events, problems) =
+            match Form::parse_for(*agent, file, &text).and_then(|_| forms::parse(*agent, file, &text)) {
+                Ok(settings) => {
+                    let found = Some(target.agent.registration(&settings)).filter(Registration::is_installed)?;
+                    (found.hooks.iter().map(|hook| hook.event.clone()).collect(), problems(found))
+                }
+                Err(error) if text.contains("hookcli") => (Vec::new(), vec![format!("{error:#}")]),
+                Err(_) => return None,
+            };
         Some(Self { target, events, problems })
     }
 }

@@ -2,8 +2,10 @@
 
 pub mod document;
 pub mod file;
+pub mod forms;
 pub mod launcher;
 pub mod listing;
+pub mod program;
 pub mod report;
 pub mod restore;
 pub mod sandbox;
@@ -18,7 +20,6 @@ use hookcore::agents::edits::{self, Original};
 use hookcore::agents::{Agent, Places, Registration, SettingsScope};
 use hookcore::effects::Workspace;
 
-use self::document::Document;
 use crate::context::Context;
 
 #[derive(Debug, clap::Args)]
@@ -37,8 +38,15 @@ pub struct Args {
     pub dry_run: bool,
 }
 
+/// Every agent, in the order in which people are shown them.
+pub fn by_name() -> impl Iterator<Item = Agent> {
+    let mut agents = Agent::ALL.to_vec();
+    agents.sort_by_key(|agent| agent.name());
+    agents.into_iter()
+}
+
 pub fn agent_parser() -> impl TypedValueParser<Value = Agent> {
-    PossibleValuesParser::new(Agent::ALL.iter().map(|agent| agent.name())).try_map(|name| name.parse::<Agent>())
+    PossibleValuesParser::new(by_name().map(Agent::name)).try_map(|name| name.parse::<Agent>())
 }
 
 fn scope_parser() -> impl TypedValueParser<Value = SettingsScope> {
@@ -80,7 +88,7 @@ impl Args {
         }
         let wanted = if self.agents.is_empty() { unnamed } else { &self.agents };
         let mut targets = Vec::new();
-        for &agent in Agent::ALL.iter().filter(|agent| wanted.contains(agent)) {
+        for agent in by_name().filter(|agent| wanted.contains(agent)) {
             let user_file = agent.settings_file(SettingsScope::User, places);
             let file = match (agent.settings_file(scope, places), &self.file) {
                 (Some(_), Some(file)) => std::path::absolute(file)?,
@@ -93,12 +101,22 @@ impl Args {
                     let (title, other) = (agent.title(), agent.wired_through());
                     bail!("{title} has no hook settings of its own; use --agent {other}, whose hooks it runs")
                 }
-                (None, _) => bail!("{} has no {scope} settings; use --scope user or project", agent.title()),
+                (None, _) => {
+                    let has_it = |scope: &&SettingsScope| agent.settings_file(**scope, places).is_some();
+                    let scopes: Vec<_> = SettingsScope::ALL.iter().filter(has_it).map(|scope| scope.name()).collect();
+                    bail!("{} has no {scope} settings; use --scope {}", agent.title(), scopes.join(" or "))
+                }
             };
             targets.push(Target { agent, scope, file });
         }
         Ok(targets)
     }
+}
+
+/// Whether the agent seems to be on this machine.
+pub fn is_present(agent: Agent, places: &Places) -> bool {
+    agent.folder(places).is_some_and(|folder| folder.is_dir())
+        || agent.programs().iter().any(|program| which::which(program).is_ok())
 }
 
 /// The file of each of these agents in each scope, whether it exists or not.
@@ -114,7 +132,7 @@ fn all_targets(agents: &[Agent], places: &Places) -> Vec<Target> {
 /// Every readable settings file of these agents that holds hooks of ours.
 pub fn installed(agents: &[Agent], places: &Places) -> Vec<(Target, Registration)> {
     let with_hooks = |target: Target| {
-        let settings = Document::parse(&file::read_settings(&target.file).ok()??).ok()?.value().ok()?;
+        let settings = forms::read(target.agent, &target.file).ok()??;
         let registration = target.agent.registration(&settings);
         registration.is_installed().then_some((target, registration))
     };

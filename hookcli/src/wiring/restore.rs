@@ -86,18 +86,20 @@ fn mend(agent: Agent, path: &Path, context: &Context) -> Option<String> {
 fn put_back(agent: Agent, path: &Path, context: &Context) -> anyhow::Result<Option<PathBuf>> {
     let accepted = edits::accepted(&context.dirs.data, path).context("how it was registered is not known")?;
     file::check_writable(path)?;
-    let (mended, copy) = match file::read(path).and_then(|old| mended(agent, &old.unwrap_or_default(), &accepted)) {
-        Ok(mended) => (mended, None),
-        Err(error) if accepted.settings.is_none() => return Err(error),
-        Err(_) => (mended(agent, "", &accepted)?, Some(set_aside(path)?)),
-    };
+    let (mended, copy) =
+        match file::read_settings(path).and_then(|old| mended(agent, &old.unwrap_or_default(), &accepted)) {
+            Ok(mended) => (mended, None),
+            Err(error) if accepted.settings.is_none() => return Err(error),
+            Err(_) => (mended(agent, "", &accepted)?, Some(set_aside(path)?)),
+        };
     super::record(context, path, Some(&mended), None)?;
-    file::write(path, &mended)?;
+    file::write(path, super::stray_bytes::encode(&mended))?;
     Ok(copy)
 }
 
 fn mended(agent: Agent, old: &str, accepted: &Accepted) -> anyhow::Result<String> {
-    let document = Document::parse_for(agent, old)?;
+    let document = Document::parse(old)?;
+    document.check_for(agent)?;
     if !accepted.disabled {
         document.remove_key("disableAllHooks");
     }

@@ -105,7 +105,7 @@ pub fn named_in(settings: &Path) -> Option<PathBuf> {
 }
 
 fn variable_in(settings: &Path) -> Option<String> {
-    Document::parse(&file::read(settings).ok()??).ok()?.variable(VARIABLE).ok()?
+    Document::parse(&file::read_settings(settings).ok()??).ok()?.variable(VARIABLE).ok()?
 }
 
 fn is_ours(prefix: &str) -> bool {
@@ -119,7 +119,8 @@ fn replaced_by(script: &str) -> Option<String> {
 }
 
 fn script(launcher: &Launcher, replaced: Option<&str>, theirs: Option<&str>) -> anyhow::Result<String> {
-    let (program, options, replaced) = (launcher.program(), launcher.options(), serde_json::json!(replaced));
+    let (program, replaced) = (shlex::try_quote(launcher.program())?, serde_json::json!(replaced));
+    let options = shlex::try_join(launcher.options().iter().map(String::as_str))?;
     let (through, direct, fallback) = match theirs.map(as_claude_runs).transpose()? {
         Some(prefix) => (format!(" --through {}", shlex::try_quote(&prefix)?), prefix.clone(), prefix),
         None => (String::new(), "/bin/sh -c".into(), "\"${SHELL:-bash}\" -c".into()),

@@ -37,7 +37,7 @@ fn claude_code_gets_every_event_that_is_harmless_to_listen_to() {
     for event in keys(&settings["hooks"]) {
         let hook = handler(&file, event);
         let arguments = format!("--event {event} --timeout {} --home-dir {}", hook["timeout"], home.home.display());
-        assert_mentions(hook["command"].as_str().unwrap(), &[&arguments]);
+        assert_mentions(&crate::command_line(&hook), &[&arguments]);
         let is_tool_gate = ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"].contains(&event);
         assert_eq!(hook["onFailure"] == "block", is_tool_gate, "{event}");
     }
@@ -59,7 +59,7 @@ fn timeouts_are_in_each_agents_units_with_its_fail_closed_switch_on() {
         wiring.init(&home);
         assert_eq!(keys(&read_json(&wiring.file(&home))), root_keys);
         let hook = handler(&wiring.file(&home), wiring.gate);
-        assert_mentions(hook["command"].as_str().unwrap(), &[&format!("--agent {}", wiring.agent), "--timeout 600 "]);
+        assert_mentions(&crate::command_line(&hook), &[&format!("--agent {}", wiring.agent), "--timeout 600 "]);
         for (key, value) in fields.as_object().unwrap() {
             assert_eq!(&hook[key], value, "{}", wiring.agent);
         }
@@ -206,7 +206,7 @@ fn a_project_file_holds_nothing_of_this_machine() {
         assert_mentions(&finish(init, b"").stdout, &["PATH"]);
         let file = home.project.join(wiring.project);
         let command = format!("hookcli run --agent {} --event {} --timeout 600", wiring.agent, wiring.gate);
-        assert_eq!(handler(&file, wiring.gate)["command"], command);
+        assert_eq!(crate::command_line(&handler(&file, wiring.gate)), command);
         assert!(!read(&file).contains('/') && !wiring.file(&home).exists(), "{}", wiring.agent);
     }
 }

@@ -1,7 +1,6 @@
 //! Real agents against a scripted model, after `hookcli init`. Each command leaves a file, to show whether it ran.
 //! The push could do nothing if it did run: there is no repository, and no network.
 
-use hookcore::agents::Agent;
 use serde_json::{Value, json};
 
 use crate::support::{HOOKCLI, real_client, shared_cache};
@@ -69,12 +68,15 @@ const GROK: Live = Live {
 impl Live {
     /// Plays a denied command, a call that writes `.env`, an ordinary command, and one whose policy times out.
     fn is_guarded(&self, write_secrets: Value) {
+        self.is_guarded_through(self.agent, write_secrets);
+    }
+
+    fn is_guarded_through(&self, wired: &str, write_secrets: Value) {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         std::fs::write(scratch.path().join("slow.wasm"), endless_policy()).unwrap();
         std::fs::write(scratch.path().join("slow.toml"), SLOW_POLICY).unwrap();
         let quoted = |path: &std::path::Path| shlex::try_quote(path.to_str().unwrap()).unwrap().into_owned();
         let (program, cache, config) = (quoted(HOOKCLI.as_ref()), quoted(&shared_cache()), quoted(scratch.path()));
-        let wired = self.agent.parse::<Agent>().unwrap().wired_through();
         let init = format!("{program} init --agent {wired} --cache-dir {cache} --config-dir {config}");
         // The ordinary command's marker is the cue to switch the slow policy on, and the command waits for that.
         let switch = format!(
@@ -132,6 +134,70 @@ fn copilot_cli_is_guarded() {
 
 #[test]
 #[ignore = "needs Grok Build from npm"]
-fn grok_build_is_guarded_by_claude_codes_hooks() {
-    GROK.is_guarded(json!({"tool": "write", "input": {"file_path": ".env", "content": "A=1"}}));
+fn grok_build_is_guarded_by_its_own_hooks_or_claude_codes() {
+    for wired in ["grok", "claude"] {
+        GROK.is_guarded_through(wired, json!({"tool": "write", "input": {"file_path": ".env", "content": "A=1"}}));
+    }
+}
+
+/// `.ci/run extended` runs these.
+mod extended {
+    use super::*;
+
+    fn write(tool: &str, path: &str) -> Value {
+        json!({"tool": tool, "input": {path: "{{PROJECT}}/.env", "content": "A=1"}})
+    }
+
+    #[test]
+    #[ignore = "needs Qwen Code from npm"]
+    fn qwen_code_is_guarded() {
+        Live { agent: "qwen", ..GEMINI }.is_guarded(write("write_file", "file_path"));
+    }
+
+    #[test]
+    #[ignore = "needs Kimi Code from npm"]
+    fn kimi_code_is_guarded() {
+        Live { agent: "kimi", args: &[], ..CLAUDE }.is_guarded(write("Write", "path"));
+    }
+
+    #[test]
+    #[ignore = "needs Droid from npm"]
+    fn droid_is_guarded() {
+        let shell = |command: &str| json!({"tool": "Execute", "input": {"command": command, "summary": "A step"}});
+        Live { agent: "droid", args: &["--skip-permissions-unsafe"], shell }.is_guarded(write("Create", "file_path"));
+    }
+
+    #[test]
+    #[ignore = "needs OpenCode from npm"]
+    fn opencode_is_guarded() {
+        Live { agent: "opencode", args: &[], ..COPILOT }.is_guarded(write("write", "filePath"));
+    }
+
+    #[test]
+    #[ignore = "needs Pi from npm"]
+    fn pi_is_guarded() {
+        Live { agent: "pi", args: &[], ..COPILOT }.is_guarded(write("write", "path"));
+    }
+
+    #[test]
+    #[ignore = "needs those agents from npm"]
+    fn a_failing_stop_gate_keeps_each_working() {
+        let gate = "[policy.stop-gate.settings]\nchecks = [{ run = ['sh', '-c', 'test -e mended'] }]\n";
+        let droid = |command: &str| json!({"tool": "Execute", "input": {"command": command, "summary": "A step"}});
+        for Live { agent, args, shell } in [
+            Live { agent: "qwen", ..GEMINI },
+            Live { agent: "kimi", args: &[], ..CLAUDE },
+            Live { agent: "droid", args: &["--skip-permissions-unsafe"], shell: droid },
+            Live { agent: "pi", args: &[], ..COPILOT },
+        ] {
+            let scenario = json!({
+                "files": {"{{HOME}}/.config/hookcli/config.toml": gate},
+                "before": format!("git init -q && {} init --agent {agent}", real_client::hookcli()),
+                "args": args,
+                "turns": [shell("touch changed"), "I have finished.", shell("touch mended")],
+            });
+            let report = real_client::run_agent(agent, &scenario);
+            assert!(report["files_changed"].get("mended").is_some(), "{agent}: {report:#}");
+        }
+    }
 }

@@ -8,16 +8,19 @@ mod init;
 mod listing;
 mod live;
 mod mcp_names;
+mod more_agents;
 mod native;
+mod packages;
 mod repeats;
 #[path = "../support/mod.rs"]
 mod support;
 mod uninstall;
+mod unknown_tools;
 mod windows;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
+use hookcore::agents::RegisteredHook;
 use serde_json::Value;
 
 use crate::support::{Home, Ran, finish};
@@ -90,11 +93,14 @@ fn handler(file: &Path, event: &str) -> Value {
     entry["hooks"].get(0).unwrap_or(&entry).clone()
 }
 
+/// A handler's program and arguments, as a shell would be given them.
+fn command_line(handler: &Value) -> String {
+    RegisteredHook::of("", handler).unwrap().command
+}
+
 /// Runs a registered hook as an agent does.
 fn fire(home: &Home, file: &Path, event: &str, input: &str) -> Ran {
-    let mut shell = Command::new("/bin/sh");
-    shell.arg("-c").arg(handler(file, event)["command"].as_str().unwrap()).env_clear().current_dir(&home.project);
-    finish(shell, input.as_bytes())
+    finish(support::hook_command(&handler(file, event), &home.project), input.as_bytes())
 }
 
 #[track_caller]

@@ -121,7 +121,7 @@ fn it_works_on_a_full_disk() {
         cat /dev/zero > ~/filling || "$@" uninstall >&2
         cat ~/.claude/settings.json; ls -A ~/.claude"#;
     let hookcli = home.command(&[]);
-    let mut shell = Command::new("unshare");
+    let mut shell = std::process::Command::new("unshare");
     shell.args(["-rm", "sh", "-c", script, "sh"]).arg(hookcli.get_program()).args(hookcli.get_args());
     shell.env_clear().env("HOME", &disk).env("PATH", "/usr/bin:/bin").current_dir(&home.project);
     let ran = finish(shell, b"");

@@ -1,6 +1,5 @@
 //! Real agents against a scripted model, after `hookcli init`. Every request to the model is searched for the values.
 
-use hookcore::agents::Agent;
 use serde_json::{Value, json};
 
 use crate::support::real_client::{allowing, bash, hookcli, run_agent};
@@ -10,14 +9,13 @@ const TOKEN: &str = "c0rrect-w0mbat-staple";
 
 /// `more` adds to the scenario.
 fn play(agent: &str, turns: Value, more: Value) -> Value {
-    let wired = agent.parse::<Agent>().unwrap().wired_through();
     let mut scenario = json!({
         "files": {
             ".env": format!("NODE_ENV=development\nDB_PASSWORD='{PASSWORD}'\nAPI_TOKEN={TOKEN}\n"),
             "app.log": format!("development login {PASSWORD}\nretries = 1\n"),
         },
         "env": {"API_TOKEN": TOKEN},
-        "before": format!("git init -qb main && {} init --agent {wired}", hookcli()),
+        "before": format!("git init -qb main && {} init --agent {agent}", hookcli()),
         "turns": turns,
         "full": true,
     });
@@ -160,4 +158,24 @@ fn grok_build_hears_no_value_in_a_read_that_it_cuts_short_for_the_hook() {
     let grow = json!({"command": "seq -f %085g 900 >> app.log", "description": "A step"});
     let turns = json!([{"tool": "run_terminal_command", "input": grow}, {"tool": "read_file", "input": {"target_file": "app.log"}}]);
     assert_told(&play("grok", turns, json!({"args": ["--always-approve"]})), 1, &[MARKER, "000700"]);
+}
+
+#[test]
+#[ignore = "needs Qwen Code, OpenCode and Pi"]
+fn extended_agents_hear_no_value() {
+    let call = |tool: &str, key: &str, value: &str| json!({"tool": tool, "input": {key: value}});
+    let log = "{{PROJECT}}/app.log";
+    for (agent, args, turns) in [
+        (
+            "qwen",
+            json!(["--yolo"]),
+            [call("run_shell_command", "command", "cat app.log"), call("read_file", "file_path", log)],
+        ),
+        ("opencode", json!([]), [call("bash", "command", "cat app.log; exit 1"), call("read", "filePath", log)]),
+        ("pi", json!([]), [call("bash", "command", "cat app.log; exit 1"), call("read", "path", log)]),
+    ] {
+        let report = play(agent, json!(turns), json!({"args": args}));
+        assert_told(&report, 0, &[MARKER, "retries = 1"]);
+        assert_told(&report, 1, &[MARKER, "retries = 1"]);
+    }
 }

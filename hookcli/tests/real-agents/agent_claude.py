@@ -36,6 +36,7 @@ def play(program: Path, stage: Stage) -> Json:
     stage.env.update(
         ANTHROPIC_API_KEY="dummy-key", ANTHROPIC_BASE_URL=MOCK_URL, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1"
     )
+    stage.env["PATH"] += f":{program.parent}"
     runs = [run_once(program, stage, {"prompt": "Run the scripted steps.", **scenario}, "--session-id")]
     for step in scenario.get("resumes", []):
         runs.append(run_once(program, stage, {"args": scenario.get("args", []), **step}, "--resume"))

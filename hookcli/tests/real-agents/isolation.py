@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import json
 import os
+import shlex
 import shutil
 import socket
 import struct
@@ -19,10 +20,14 @@ SIOCSIFFLAGS = 0x8914
 IFF_UP = 0x1
 
 
+def tools() -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hookcore-ci"
+    return Path(os.environ.get("TOOLS", cache))
+
+
 def npm_install(package: str, version: str) -> Path:
     """Returns the `node_modules` that holds the package. Install scripts never run."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hookcore-ci"
-    prefix = Path(os.environ.get("TOOLS", cache)) / "real-agents" / f"{package.replace('/', '-')}-{version}"
+    prefix = tools() / "real-agents" / f"{package.replace('/', '-')}-{version}"
     prefix.mkdir(parents=True, exist_ok=True)
     with (prefix / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -31,6 +36,27 @@ def npm_install(package: str, version: str) -> Path:
             subprocess.run(["npm", "install", *flags, f"{package}@{version}"], check=True, stdout=sys.stderr)
             (prefix / "complete").touch()
     return prefix / "node_modules"
+
+
+def newer_node() -> Path:
+    """The folder of a Node.js 22, which some agents need: the system's if it is as new, or else conda-forge's."""
+    system = shutil.which("node")
+    if system and int(subprocess.check_output([system, "-p", "parseInt(process.versions.node)"])) >= 22:
+        return Path(system).resolve().parent
+    prefix = tools() / "node-22"
+    if not (prefix / "bin/node").exists():
+        create = ["micromamba", "create", "-qy", "-p", str(prefix), "-c", "conda-forge", "nodejs=22"]
+        subprocess.run(create, check=True, stdout=sys.stderr)
+    return prefix / "bin"
+
+
+def with_newer_node(script: Path) -> Path:
+    """A program that runs the script with `newer_node`, whatever the PATH."""
+    program = script.with_name(f"{script.name}-with-node-22")
+    unfinished = program.with_suffix(f".{os.getpid()}")
+    unfinished.write_text(f'#!/bin/sh\nPATH={shlex.quote(str(newer_node()))}:$PATH exec {shlex.quote(str(script))} "$@"\n')
+    unfinished.chmod(0o755)
+    return unfinished.rename(program)
 
 
 def run(argv: list[str], scenario: Json) -> Json:

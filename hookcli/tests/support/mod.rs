@@ -149,3 +149,15 @@ pub fn finish(mut command: Command, input: &[u8]) -> Ran {
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
 }
+
+/// A registered hook as an agent starts it: by itself if it has `args`, and else through a shell.
+pub fn hook_command(handler: &Value, folder: &Path) -> Command {
+    let line = handler["command"].as_str().unwrap();
+    let mut command = Command::new(if handler["args"].is_array() { line } else { "/bin/sh" });
+    match handler["args"].as_array() {
+        Some(args) => command.args(args.iter().map(|arg| arg.as_str().unwrap())),
+        None => command.args(["-c", line]),
+    };
+    command.env_clear().current_dir(folder);
+    command
+}

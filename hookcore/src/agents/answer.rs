@@ -68,9 +68,10 @@ impl Answer {
     }
 
     /// The same, but a denial on a gate also exits 2 with its reason on stderr, to outlast damage to stdout.
+    /// Not on Windows, where PowerShell may turn that into an exit code that voids the reply.
     pub fn reply_with_exit_code(&self, object: Value) -> Reply {
         let reply = self.reply(object);
-        match self.denial().filter(|_| self.event.kind.role() == Role::Gate) {
+        match self.denial().filter(|_| self.event.kind.role() == Role::Gate && !cfg!(windows)) {
             Some(reason) => Reply { stderr: format!("{reason}\n"), exit_code: 2, ..reply },
             None => reply,
         }

@@ -14,7 +14,8 @@ pub(crate) struct Bypass {
 impl Agent {
     pub(crate) fn bypass(self) -> Option<Bypass> {
         let setup = self.0.setup.as_ref()?;
-        let variables = setup.moved_by.map(|(variable, _)| variable).into_iter().chain(["HOME"]).collect();
+        let variables = setup.moved_by.map(|(variable, _)| variable).into_iter().chain(["HOME"]);
+        let variables = variables.chain(setup.bypass_variables.iter().copied()).collect();
         Some(Bypass { programs: setup.programs, arguments: setup.bypass_arguments, variables })
     }
 }

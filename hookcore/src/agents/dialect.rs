@@ -19,6 +19,8 @@ pub(super) struct Dialect {
     pub borrows_from: &'static [&'static str],
     /// Whether a payload can only be this agent's.
     pub recognises: fn(&Value) -> bool,
+    /// Fields by which it does, for a payload that is made up.
+    pub signs: &'static [(&'static str, &'static str)],
     /// `None` for Claude Code, whose events are [`EventKind`] itself.
     pub translation: Option<Translation>,
     /// The variable that holds the folder where the session began.

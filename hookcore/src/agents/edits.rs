@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
+use super::layout::Layout;
 use super::{Agent, RegisteredHook};
 use crate::store::files::write_atomic;
 
@@ -37,7 +38,7 @@ pub fn record(data_dir: &Path, file: &Path, contents: Option<&[u8]>, original: O
     let record = Record { file: resolved(file), written: contents.map(digest), original };
     write_atomic(&record_path(data_dir, file), &serde_json::to_vec(&record)?)?;
     // Only the default agent reports changes to its settings.
-    Held::in_text(Agent::default(), &String::from_utf8_lossy(contents.unwrap_or_default())).save(data_dir, file)
+    Held::in_text(Agent::default(), file, &String::from_utf8_lossy(contents.unwrap_or_default())).save(data_dir, file)
 }
 
 /// What a settings file held when a person last stood behind it: after `init`, or as a session started.
@@ -53,10 +54,16 @@ pub(crate) struct Held {
 }
 
 impl Held {
-    pub(crate) fn in_text(agent: Agent, text: &str) -> Self {
+    pub(crate) fn in_text(agent: Agent, file: &Path, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
-        let settings =
-            if agent.reads_comments() { with_comments(text) } else { crate::protocol::json::from_str(text).ok() };
+        let settings = match agent.layout(file) {
+            Layout::Script(script) => script.settings(text),
+            layout if file.extension().is_some_and(|ending| ending == "toml") => {
+                toml::from_str(text).ok().map(|parsed| layout.as_claude_codes(parsed))
+            }
+            layout if agent.reads_comments() => with_comments(text).map(|parsed| layout.as_claude_codes(parsed)),
+            layout => crate::protocol::json::from_str(text).ok().map(|parsed| layout.as_claude_codes(parsed)),
+        };
         let settings = settings.unwrap_or_default();
         let found = agent.registration(&settings);
         let hooks = found.hooks.into_iter().map(|hook| (hook.event, hook.command)).collect();

@@ -20,6 +20,9 @@ pub fn lower(event: &Event, decision: Decision) -> Decision {
             let native = native_event(translation, event);
             fit_rewrite(dialect, native, event, &mut decision);
             fit_output(dialect, event, &mut decision);
+            if event.origin().headless == Some(true) && matches!(decision.verdict, Verdict::Ask | Verdict::Defer) {
+                decision.deny_because("This needs a person's approval, and nobody is there to ask.");
+            }
             fit(dialect, native, event.kind(), decision)
         }
         None => {

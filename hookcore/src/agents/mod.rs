@@ -1,4 +1,4 @@
-//! The dialects of coding agents: Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI, VS Code, Grok Build and Devin CLI.
+//! The dialects of coding agents: Claude Code and the others in [`Agent::ALL`].
 //!
 //! [`Agent::decode`] turns any of their payloads into an [`Event`] in Claude Code's shape, so that one policy
 //! serves them all. [`encode`] answers in the form that the sender obeys, after [`lower`] has replaced whatever
@@ -23,13 +23,17 @@ mod answer;
 mod bypass;
 mod dialect;
 mod dialects;
-#[cfg(feature = "store")]
+#[cfg(feature = "host")]
 #[doc(hidden)] // Shared with hookcli; not part of the API.
 pub mod edits;
+mod launcher;
+#[doc(hidden)] // The same.
+pub mod layout;
 mod lower;
 #[doc(hidden)] // The same.
 pub mod quirks;
 mod registration;
+mod script;
 mod setup;
 mod translate;
 mod vocabulary;
@@ -40,11 +44,12 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use self::dialect::Dialect;
+pub use self::launcher::Launcher;
 #[cfg(feature = "host")]
 pub(crate) use self::lower::can_replace_output;
 pub use self::lower::{encode, lower};
 pub use self::registration::{RegisteredHook, Registration, is_own_command};
-pub use self::setup::{Launcher, Places, SettingsScope};
+pub use self::setup::{Places, SettingsScope};
 use crate::protocol::{Event, EventKind, ProtocolError, Reply, Role, parse_json};
 
 /// A coding agent whose hooks we can answer.

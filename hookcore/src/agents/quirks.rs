@@ -15,8 +15,8 @@ pub struct Quirks {
     pub groups: bool,
     /// Whether they may stand alone.
     pub flat: bool,
-    /// How many units of `timeout` make a second.
-    pub units_per_second: f64,
+    /// The seconds that a `timeout` stands for.
+    pub seconds: fn(f64) -> f64,
     /// `None` if it depends on the event.
     pub default_timeout: Option<Duration>,
     /// The only keys that a file may have, if that is restricted.
@@ -49,6 +49,8 @@ pub struct Quirks {
     pub disabled_list: Option<&'static str>,
     /// Where it records which hooks the user has approved, if it runs no others.
     pub approvals: Option<&'static str>,
+    /// The file, beside the one that `init` writes, whose hooks on an event stop running once that one has the event.
+    pub replaces_events_of: Option<&'static str>,
 }
 
 /// Where hooks start.

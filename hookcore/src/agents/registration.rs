@@ -2,10 +2,22 @@
 
 use serde_json::Value;
 
+use super::launcher::Shell;
 use super::{Agent, Launcher, SettingsScope};
 
 /// The keys of a handler, or of its group, that change neither when it runs nor how it fails.
-const HARMLESS: &[&str] = &["hooks", "command", "timeout", "timeoutSec", "name", "description", "statusMessage"];
+const HARMLESS: &[&str] = &[
+    "hooks",
+    "command",
+    "commandWindows",
+    "exec",
+    "args",
+    "timeout",
+    "timeoutSec",
+    "name",
+    "description",
+    "statusMessage",
+];
 
 /// Our hooks in one settings file.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
@@ -83,7 +95,8 @@ impl RegisteredHook {
         let start = ["command", "bash", "exec", "powershell"].iter().find_map(|key| handler.get(key)?.as_str())?;
         let command = match handler.get("args").and_then(Value::as_array) {
             Some(args) => {
-                args.iter().filter_map(Value::as_str).fold(format!("\"{start}\""), |line, arg| line + " " + arg)
+                let args: Vec<_> = args.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+                Shell::Posix.line(start, &args)
             }
             None => start.to_owned(),
         };
@@ -116,17 +129,12 @@ impl Agent {
     /// Compares an entry with those that `init` writes in each scope.
     fn weakness(self, hook: &RegisteredHook, entry: &Value, handler: &Value) -> Option<String> {
         let differences = SettingsScope::ALL.iter().map(|scope| {
-            let settings = self.settings(*scope, &Launcher::new("hookcli", ""));
+            let settings = self.settings(*scope, &Launcher::new("hookcli", []));
             let (model_entry, model) = handlers(settings.get("hooks")?.get(&hook.event)?).next()?;
-            let short = ["timeout", "timeoutSec"].iter().any(|key| {
-                let per_second = model
-                    .get(key)
-                    .and_then(Value::as_f64)
-                    .zip(RegisteredHook::of("", model).and_then(|model| model.timeout));
-                let given = handler.get(key).and_then(Value::as_f64).unwrap_or_default();
-                per_second
-                    .zip(hook.timeout)
-                    .is_some_and(|((units, seconds), told)| given * (seconds as f64) < units * (told as f64))
+            let seconds = |timeout: &Value| timeout.as_f64().map(self.quirks().seconds);
+            let short = ["timeout", "timeoutSec"].iter().filter(|key| model.get(key).is_some()).any(|key| {
+                let given = handler.get(key).and_then(seconds).unwrap_or_default();
+                hook.timeout.is_some_and(|told| given < told as f64)
             });
             let timing = short.then(|| "its timeout is shorter than the --timeout that it is told".to_owned());
             difference(entry, model_entry).or_else(|| difference(handler, model)).or(timing)
@@ -148,7 +156,6 @@ fn difference(actual: &Value, model: &Value) -> Option<String> {
     keys.filter(|key| !HARMLESS.contains(&key.as_str())).find_map(|key| match (actual.get(key), model.get(key)) {
         (Some(all), _) if key == "matcher" && (all == "*" || all == "") => None,
         (None, Some(_)) if key == "matcher" => None,
-        (Some(_), None) if key == "args" => None,
         (Some(value), wanted) if Some(value) != wanted => Some(format!("`{key}` is {value}")),
         (None, Some(wanted)) => Some(format!("`{key}` should be {wanted}")),
         _ => None,

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Agent;
 use super::dialect::{Fields, NativeEvent};
+use super::launcher::{Launcher, Shell};
+use super::layout::Layout;
 use super::quirks::{Quirks, Reach};
 use crate::protocol::EventKind;
 
@@ -83,30 +85,6 @@ impl Places {
     }
 }
 
-/// How the registered commands start `hookcli`. Both parts are shell text, quoted already.
-#[derive(Debug, Clone)]
-pub struct Launcher {
-    program: String,
-    options: String,
-}
-
-impl Launcher {
-    /// `options` follow those that name the agent, the event and the timeout.
-    pub fn new(program: impl Into<String>, options: impl Into<String>) -> Self {
-        Self { program: program.into(), options: options.into() }
-    }
-
-    /// The program, as shell text.
-    pub fn program(&self) -> &str {
-        &self.program
-    }
-
-    /// The options, as shell text.
-    pub fn options(&self) -> &str {
-        &self.options
-    }
-}
-
 pub(super) struct Setup {
     /// The programs whose presence means that it is installed.
     pub programs: &'static [&'static str],
@@ -122,18 +100,25 @@ pub(super) struct Setup {
     pub managed: &'static [&'static str],
     /// The project's file that isn't committed.
     pub local: Option<&'static str>,
+    /// The name of a file that isn't laid out as Claude Code's are.
+    pub layout: Option<(&'static str, Layout)>,
     /// Whether it still reads a file that has comments.
     pub comments: bool,
     /// Whether the file needs `"version": 1`.
     pub versioned: bool,
     /// The longest timeout that it allows for SessionEnd and Interrupt.
     pub parting_seconds: u64,
+    /// The longest for any event.
+    pub longest_seconds: u64,
+    pub windows_shell: Shell,
     /// One item for the event's list.
     pub entry: fn(&Hook) -> Value,
     pub quirks: Quirks,
     /// Text in an argument that may keep its hooks from running.
     #[cfg_attr(not(feature = "host"), expect(dead_code))]
     pub bypass_arguments: &'static [&'static str],
+    #[cfg_attr(not(feature = "host"), expect(dead_code))]
+    pub bypass_variables: &'static [&'static str],
     pub next_steps: &'static [&'static str],
 }
 
@@ -143,14 +128,53 @@ pub(super) struct Hook<'a> {
     pub event: &'static str,
     pub scope: SettingsScope,
     pub program: &'a str,
+    pub args: Vec<String>,
+    /// The program and its arguments as a line for the agent's shell.
     pub command: String,
+    /// The line for Windows, if the file is committed and that differs.
+    pub windows_command: Option<String>,
     pub seconds: u64,
+    /// Whether the file is for Windows alone.
+    pub on_windows: bool,
+    /// Whether `||` works in every shell that may get the line.
+    has_or: bool,
+}
+
+impl Hook<'_> {
+    /// The line for an agent that lets a call run unless the hook exits 2, even if it is missing or crashes.
+    pub fn failing_closed(&self) -> String {
+        let suffix = if self.kind.is_tool_gate() && self.has_or { " || exit 2" } else { "" };
+        format!("{}{suffix}", self.command)
+    }
 }
 
 /// What our hooks are called, where an agent gives hooks names.
 pub(super) const HOOK_NAME: &str = "hookcli";
 
 impl Setup {
+    /// What a dialect needn't state: no administrator's files, and entries as Claude Code's.
+    pub const USUAL: Self = Self {
+        programs: &[],
+        folder: "",
+        moved_by: None,
+        system: [""; 3],
+        user: &[],
+        project: &[],
+        managed: &[],
+        local: None,
+        layout: None,
+        comments: false,
+        versioned: false,
+        parting_seconds: 10,
+        longest_seconds: u64::MAX,
+        windows_shell: Shell::Cmd,
+        entry: |hook| json!({"hooks": [{"type": "command", "command": hook.failing_closed(), "timeout": hook.seconds}]}),
+        quirks: super::dialects::claude::QUIRKS,
+        bypass_arguments: &[],
+        bypass_variables: &[],
+        next_steps: &[],
+    };
+
     /// Whether these settings turn our hooks off.
     pub fn disables(&self, settings: &Value) -> bool {
         let Quirks { switches, disabled_list, .. } = self.quirks;
@@ -240,11 +264,19 @@ impl Agent {
     pub fn settings(self, scope: SettingsScope, launcher: &Launcher) -> Value {
         let mut settings = Fields::new();
         let Some(setup) = &self.0.setup else { return Value::Object(settings) };
-        let Launcher { program, options } = launcher;
+        let (program, is_committed) = (launcher.program.as_str(), scope == SettingsScope::Project);
+        let on_windows = launcher.on_windows && !is_committed;
+        let shell = if on_windows { setup.windows_shell } else { Shell::Posix };
+        let has_or = !(on_windows || is_committed) || setup.windows_shell == Shell::Cmd;
         let entry = |NativeEvent { name, kind, .. }| {
-            let seconds = setup.seconds(kind);
-            let command = format!("{program} run --agent {self} --event {name} --timeout {seconds} {options}");
-            let hook = Hook { kind, event: name, scope, program, command: command.trim_end().into(), seconds };
+            let seconds = setup.seconds(kind).min(setup.longest_seconds);
+            let named = ["run", "--agent", self.name(), "--event", name, "--timeout", &seconds.to_string()];
+            let args: Vec<_> = named.map(str::to_owned).into_iter().chain(launcher.options.clone()).collect();
+            let command = shell.line(program, &args);
+            let windows_command =
+                Some(setup.windows_shell.line(program, &args)).filter(|it| is_committed && *it != command);
+            let hook =
+                Hook { kind, event: name, scope, program, args, command, windows_command, seconds, on_windows, has_or };
             (name.to_owned(), Value::Array(vec![(setup.entry)(&hook)]))
         };
         if setup.versioned {

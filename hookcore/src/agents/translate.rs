@@ -37,11 +37,13 @@ impl Dialect {
         }
         translation.map_tool(&mut fields);
         let remote = fields.get("tool_target_is_remote") == Some(&Value::Bool(true));
+        let headless = fields.get("unattended").and_then(Value::as_bool);
 
         let mut event = Event::from_value(Value::Object(fields))?;
         let origin = event.origin_mut();
         (origin.agent, origin.raw, origin.session_dir, origin.remote) =
             (self.name.into(), Some(raw), session_dir, remote);
+        origin.headless = headless;
         Ok(event)
     }
 
@@ -171,6 +173,11 @@ pub(super) fn name_mcp_tool(fields: &mut Fields, server: &str, tool: &str) {
 /// Makes a directory listing the search that gives the same.
 pub(super) fn list_as_glob(input: &mut Fields) {
     input.insert("pattern".into(), "*".into());
+}
+
+/// For a search that, unlike Claude Code's, always prints the lines that it finds.
+pub(super) fn prints_lines(input: &mut Fields) {
+    input.insert("output_mode".into(), "content".into());
 }
 
 /// For a tool that fetches several pages: `urls` has them all, and `url` the first.

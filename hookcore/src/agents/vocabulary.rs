@@ -22,19 +22,24 @@ impl Agent {
 
     /// A payload that is taken for this agent's: a shell command, announced by the event of this name.
     pub fn shell_payload(self, event: &str, session_id: &str, cwd: &str, command: &str) -> Value {
-        let shell = self.translated_tools().into_iter().find(|(_, ours)| *ours == SHELL);
-        let signed = |(key, sign): (&str, Value)| {
-            json!({
-                "hook_event_name": event,
-                "session_id": session_id,
-                "cwd": cwd,
-                "tool_name": shell.map_or(SHELL, |(theirs, _)| theirs),
-                "tool_input": {"command": command},
-                "command": command,
-                key: sign,
-            })
-        };
-        let signs = ["prompt_id", "turn_id", "cursor_version", "timestamp"].map(|key| signed((key, "0".into())));
-        signs.into_iter().rfind(self.0.recognises).unwrap_or_default()
+        let shell = self.translated_tools().into_iter().find(|(_, ours)| [SHELL, "Bash"].contains(ours));
+        let mut payload = json!({
+            "hook_event_name": event,
+            "session_id": session_id,
+            "cwd": cwd,
+            "tool_name": shell.map_or(SHELL, |(theirs, _)| theirs),
+            "tool_input": {"command": command},
+            "command": command,
+        });
+        if let Some(fields) = payload.as_object_mut() {
+            fields.extend(self.0.signs.iter().map(|(key, sign)| ((*key).into(), (*sign).into())));
+        }
+        payload
+    }
+
+    /// Whether we know what it means by a tool of this name, which is Claude Code's if it was translated.
+    #[cfg(feature = "host")]
+    pub(crate) fn knows_tool(self, name: &str) -> bool {
+        [crate::protocol::tool_names::COMMON, self.quirks().more_tools].iter().any(|tools| tools.contains(&name))
     }
 }

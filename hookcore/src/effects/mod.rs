@@ -45,7 +45,7 @@ pub use model::{
 };
 pub(crate) use other_tools::Descriptions;
 #[cfg(feature = "host")]
-pub(crate) use other_tools::ToolFields;
+pub(crate) use other_tools::{ToolFields, unknown as unknown_tools};
 #[cfg(feature = "host")]
 pub(crate) use paths::real as real_path;
 use serde_json::Value;

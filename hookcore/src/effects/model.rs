@@ -21,6 +21,9 @@ pub struct Effects {
     /// The commands whose standard output is the call's. None where that isn't followed, as in PowerShell.
     #[serde(skip)]
     pub(crate) printed: Option<Vec<usize>>,
+    /// The tool has a name that we know, and not that tool's fields.
+    #[serde(skip)]
+    pub(crate) lacks_a_field: bool,
 }
 
 /// How much of a [`Word`] is known before the call runs. Ordered from most to least certain.

@@ -15,7 +15,10 @@ fn string<'v>(input: &'v Value, key: &str) -> Option<&'v str> {
 impl Analysis<'_> {
     /// Nothing is guessed about a tool that `is_described`.
     pub fn tool(&mut self, tool: &str, input: &Value, is_described: bool) {
-        if let Err(key) = self.try_tool(tool, input, is_described) {
+        // A description has said where this agent's tool of that name keeps what ours lacks.
+        let is_explained = is_described && !(self.effects.commands.is_empty() && self.effects.files.is_empty());
+        if let (Err(key), false) = (self.try_tool(tool, input, is_described), is_explained) {
+            self.effects.lacks_a_field = true;
             self.refuse(&Refusal::Input(tool.to_owned(), key.to_owned()));
         }
     }

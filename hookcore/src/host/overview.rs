@@ -75,6 +75,12 @@ impl Host {
         Some(due.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
     }
 
+    /// Whether a `[tools]` table that is in force in this folder describes the tool of this name.
+    pub fn describes_tool(&self, tool: &str, cwd: &Path) -> bool {
+        let layers = &self.plan_in(cwd).layers;
+        layers.iter().flat_map(|layer| layer.file.tools.keys()).any(|name| crate::engine::text::fits(name, tool))
+    }
+
     /// The `[network]` table's proxy that is in force in this folder.
     pub fn proxy(&self, cwd: &Path) -> Option<String> {
         self.plan_in(cwd).config.network.proxy.clone()

@@ -47,6 +47,8 @@ pub enum McpSpelling {
     Prefixed,
     /// `server-tool`.
     Hyphenated,
+    /// `server_tool`.
+    Underscored,
     /// The agent names no server, and we call it `unknown`.
     ToolOnly,
 }
@@ -64,13 +66,16 @@ impl McpSpelling {
         match self {
             Self::Prefixed => "mcp_server_tool",
             Self::Hyphenated => "server-tool",
+            Self::Underscored => "server_tool",
             Self::ToolOnly => "tool",
         }
     }
 
     /// The spelling of this name.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Prefixed, Self::Hyphenated, Self::ToolOnly].into_iter().find(|spelling| spelling.name() == name)
+        [Self::Prefixed, Self::Hyphenated, Self::Underscored, Self::ToolOnly]
+            .into_iter()
+            .find(|spelling| spelling.name() == name)
     }
 
     /// Every way to read a name as a server and its tool.
@@ -78,6 +83,7 @@ impl McpSpelling {
         let (joined, separator) = match self {
             Self::Prefixed => (tool.strip_prefix("mcp_"), "_"),
             Self::Hyphenated => (Some(tool), "-"),
+            Self::Underscored => (Some(tool), "_"),
             Self::ToolOnly => (tool.strip_prefix("mcp__"), "__"),
         };
         let joined = joined.unwrap_or_default();
@@ -111,7 +117,7 @@ impl McpSpelling {
                     || fits(&format!("{server}_mcp*"), spelt)
                     || spelt.len() >= LONGEST_SERVER && is_start_of(server, spelt)
             }
-            Self::Hyphenated => fits(server, spelt),
+            Self::Hyphenated | Self::Underscored => fits(server, spelt),
             Self::ToolOnly => true,
         };
         let is_cut = self != Self::ToolOnly && tool.len() >= LONGEST_NAME;

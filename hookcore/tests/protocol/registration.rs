@@ -4,7 +4,7 @@ use hookcore::agents::{Agent, Launcher, Places, SettingsScope, is_own_command};
 use serde_json::{Value, json};
 
 fn settings(agent: Agent, scope: SettingsScope) -> Value {
-    agent.settings(scope, &Launcher::new("'/opt/my tools/guard'", "--home-dir /home/dev"))
+    agent.settings(scope, &Launcher::new("/opt/my tools/guard", ["--home-dir", "/home/dev"].map(String::from)))
 }
 
 #[test]
@@ -71,5 +71,35 @@ fn a_moved_folder_is_written_to_and_both_are_listed() {
     let paths = Agent::CODEX.settings_paths(&places);
     for path in ["/data/codex/hooks.json", "/home/dev/.codex/config.toml", "/srv/app/.codex/hooks.json"] {
         assert!(paths.contains(&PathBuf::from(path)), "{path}");
+    }
+}
+
+#[test]
+fn on_windows_each_agent_gets_the_spelling_that_its_shell_needs() {
+    const PROGRAM: &str = "C:/Users/A B/hookcli.exe";
+    let launcher = Launcher::new(PROGRAM, ["--home-dir", "C:/Users/O'Neil"].map(String::from)).on_windows(true);
+    let (single, double) = ("--home-dir 'C:/Users/O''Neil'", r#"--home-dir "C:/Users/O'Neil""#);
+    let cases = [
+        (Agent::CODEX, "PreToolUse", format!("& '{PROGRAM}' run"), format!("{single} ; exit $LASTEXITCODE")),
+        (Agent::GROK, "PreToolUse", format!("& '{PROGRAM}' run"), format!("{single} ; exit $LASTEXITCODE")),
+        (Agent::GEMINI, "BeforeTool", format!("& '{PROGRAM}' run"), single.into()),
+        (Agent::CURSOR, "preToolUse", format!("'{PROGRAM}' run"), single.into()),
+        (Agent::QWEN, "PreToolUse", format!("\"{PROGRAM}\" run"), format!("{double} || exit 2")),
+        (Agent::KIMI, "PreToolUse", format!("\"{PROGRAM}\" run"), format!("{double} || exit 2")),
+    ];
+    let handler = |agent: Agent, event: &str| {
+        let settings = agent.settings(SettingsScope::User, &launcher);
+        let found = agent.registration(&settings);
+        assert!(found.is_intact() && found.hooks[0].program == PROGRAM, "{agent}: {found:?}");
+        let entry = &settings["hooks"][event][0];
+        entry["hooks"].get(0).unwrap_or(entry).clone()
+    };
+    for (agent, event, start, end) in cases {
+        let line = handler(agent, event)["command"].as_str().unwrap().to_owned();
+        assert!(line.starts_with(&start) && line.ends_with(&end), "{line}");
+    }
+    for (agent, event, key) in [(Agent::CLAUDE, "PreToolUse", "command"), (Agent::COPILOT, "preToolUse", "exec")] {
+        let handler = handler(agent, event);
+        assert_eq!((&handler[key], &handler["args"][8]), (&json!(PROGRAM), &json!("C:/Users/O'Neil")));
     }
 }

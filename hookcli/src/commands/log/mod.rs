@@ -110,6 +110,10 @@ fn describe(out: &mut impl Write, record: &Record) -> std::io::Result<()> {
     if details.is_empty() || record.verdict.is_none() {
         details.extend(record.reason.clone());
     }
+    if let Some(table) = &record.unknown_tool {
+        details.push("this tool is not understood; in the config, this would describe it:".into());
+        details.extend(table.lines().map(|row| format!("  {row}")));
+    }
     details.iter().try_for_each(|detail| writeln!(out, "    {}", line(detail)))
 }
 

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
+use crate::agents::Agent;
 use crate::agents::dialect::{Dialect, Environment, NativeEvent};
 use crate::agents::quirks::{OffSwitch, Quirks, Reach, WorkingFolder};
 use crate::agents::setup::{Hook, Setup};
-use crate::agents::{Agent, SettingsScope};
 use crate::protocol::EventKind;
 
 impl Agent {
@@ -15,6 +15,7 @@ impl Agent {
         title: "Claude Code",
         borrows_from: &[],
         recognises: |raw| raw.get("prompt_id").is_some(),
+        signs: &[("prompt_id", "0")],
         translation: None,
         session_dir_variable: Some("CLAUDE_PROJECT_DIR"),
         headless,
@@ -27,13 +28,10 @@ impl Agent {
             project: &[".claude/settings.json"],
             managed: &["managed-settings.json", "managed-settings.d"],
             local: Some(".claude/settings.local.json"),
-            comments: false,
-            versioned: false,
-            parting_seconds: 10,
             entry,
             quirks: QUIRKS,
             bypass_arguments: &["--bare", "--setting-sources", "disableAllHooks"],
-            next_steps: &[],
+            ..Setup::USUAL
         }),
     });
 }
@@ -42,7 +40,7 @@ pub(in crate::agents) const QUIRKS: Quirks = Quirks {
     types: &["command", "http", "mcp_tool", "prompt", "agent"],
     groups: true,
     flat: false,
-    units_per_second: 1.0,
+    seconds: |timeout| timeout,
     default_timeout: None,
     root_keys: None,
     strict: false,
@@ -59,6 +57,7 @@ pub(in crate::agents) const QUIRKS: Quirks = Quirks {
     switches: &[OffSwitch { place: "/disableAllHooks", value: true, reach: Reach::All }],
     disabled_list: None,
     approvals: None,
+    replaces_events_of: None,
 };
 
 #[rustfmt::skip]
@@ -69,9 +68,6 @@ const TOOLS: &[&str] = &[
     "StructuredOutput", "Task", "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate",
     "TeamCreate", "TeamDelete", "TodoWrite", "ToolSearch", "WebFetch", "WebSearch", "Workflow", "Write",
 ];
-
-const MISSING_PROGRAM: &str = "hookcli is missing, so tool calls are blocked. The user can reinstall it and run \
-                               hookcli init, or remove its hooks from the settings file.";
 
 /// All but those where listening changes things: a worktree hook replaces git's handling, and text waits for a
 /// MessageDisplay hook before it is shown.
@@ -91,18 +87,18 @@ fn headless(env: Environment) -> Option<bool> {
     }
 }
 
-/// A shell line rather than `args`, which other agents that read this file don't know. No `matcher` either: one
-/// anywhere in the file makes Cursor run these hooks beside its own.
+/// No shell: it would cost a good part of the hook's time, the shell prefix would wrap it, and no line suits all of
+/// Windows'. No `matcher`: one anywhere in the file makes Cursor run these hooks beside its own.
 fn entry(hook: &Hook) -> Value {
-    let Hook { program, command, seconds, .. } = hook;
-    if !hook.kind.is_tool_gate() {
-        return json!({"hooks": [{"type": "command", "command": command, "timeout": seconds}]});
-    }
-    // This also blocks on clients that ignore `onFailure`. A committed file must suit PowerShell as well.
-    let command = if hook.kind == EventKind::PreToolUse && hook.scope != SettingsScope::Project && cfg!(unix) {
-        &format!("{{ test -x {program} || {{ echo '{MISSING_PROGRAM}' >&2; exit 2; }}; exec {command}; }}")
-    } else {
-        command
+    let Hook { program, args, seconds, .. } = hook;
+    // Some agents that read this file drop `args` and give `command` to a shell, so `hookcli` alone is the hook too.
+    let needs_quotes = !hook.on_windows && !hook.command.starts_with(program);
+    let mut handler = match needs_quotes {
+        true => json!({"type": "command", "command": hook.failing_closed(), "timeout": seconds}),
+        false => json!({"type": "command", "command": program, "args": args, "timeout": seconds}),
     };
-    json!({"hooks": [{"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}]})
+    if let Some(handler) = handler.as_object_mut().filter(|_| hook.kind.is_tool_gate()) {
+        handler.insert("onFailure".into(), "block".into());
+    }
+    json!({"hooks": [handler]})
 }

@@ -8,6 +8,7 @@ use crate::agents::Agent;
 use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Allow, Ask, Context, Deny, Halt, Notice, ReplaceOutput, Rewrite};
 use crate::agents::dialect::{Dialect, NativeEvent, Power, SHELL, Tool, Translation};
+use crate::agents::launcher::Shell;
 use crate::agents::quirks::{OffSwitch, Quirks, Reach};
 use crate::agents::setup::{Hook, Setup};
 use crate::protocol::EventKind::{self, *};
@@ -20,6 +21,7 @@ impl Agent {
         title: "Codex",
         borrows_from: &[],
         recognises,
+        signs: &[("turn_id", "0")],
         translation: Some(Translation {
             events: EVENTS,
             tools: TOOLS,
@@ -40,14 +42,13 @@ impl Agent {
             user: &["hooks.json", "config.toml"],
             project: &[".codex/hooks.json", ".codex/config.toml"],
             managed: &["hooks.json", "config.toml", "requirements.toml"],
-            local: None,
-            comments: false,
-            versioned: false,
             parting_seconds: 3,
             entry,
             quirks: QUIRKS,
             bypass_arguments: &["hooks=false", "--disable=hooks"],
             next_steps: &["Codex skips new hooks until you approve them: start codex and review them under /hooks."],
+            windows_shell: Shell::Pwsh,
+            ..Setup::USUAL
         }),
     });
 }
@@ -131,10 +132,10 @@ fn reply(answer: &Answer) -> Reply {
 }
 
 fn entry(hook: &Hook) -> Value {
-    let Hook { command, seconds, .. } = hook;
-    if hook.kind.is_tool_gate() {
-        json!({"hooks": [{"type": "command", "command": command, "timeout": seconds, "onFailure": "block"}]})
-    } else {
-        json!({"hooks": [{"type": "command", "command": command, "timeout": seconds}]})
+    let mut handler = json!({"type": "command", "command": hook.command, "timeout": hook.seconds});
+    if let Some(handler) = handler.as_object_mut() {
+        handler.extend(hook.kind.is_tool_gate().then(|| ("onFailure".into(), "block".into())));
+        handler.extend(hook.windows_command.clone().map(|line| ("commandWindows".into(), line.into())));
     }
+    json!({"hooks": [handler]})
 }

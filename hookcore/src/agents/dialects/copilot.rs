@@ -13,7 +13,7 @@ use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Allow, Ask, Context, Deny, ReplaceOutput, Rewrite};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, Tool, Translation};
 use crate::agents::quirks::{OffSwitch, Quirks, Reach, WorkingFolder};
-use crate::agents::setup::Setup;
+use crate::agents::setup::{Hook, Setup};
 use crate::agents::translate::{rename, text, unquoted};
 use crate::protocol::EventKind::*;
 use crate::protocol::Reply;
@@ -26,6 +26,7 @@ impl Agent {
         title: "Copilot CLI",
         borrows_from: &["claude"],
         recognises: |raw| raw.get("timestamp").is_some_and(|time| time.is_string() || raw.get("sessionId").is_some()),
+        signs: &[("timestamp", "0")],
         translation: Some(Translation {
             events: EVENTS,
             tools: TOOLS,
@@ -46,13 +47,11 @@ impl Agent {
             project: &[".github/hooks/hookcli.json", ".github/hooks", ".github/copilot/settings.json"],
             managed: &["policy.d/hookcli.json", "policy.d"],
             local: Some(".github/copilot/settings.local.json"),
-            comments: false,
             versioned: true,
-            parting_seconds: 10,
-            entry: |hook| json!({"type": "command", "command": hook.command, "timeoutSec": hook.seconds}),
+            entry,
             quirks: QUIRKS,
-            bypass_arguments: &[],
             next_steps: &["Copilot CLI runs a project's hooks only in a folder that you have told it to trust."],
+            ..Setup::USUAL
         }),
     });
 }
@@ -217,5 +216,14 @@ pub(super) fn reply(answer: &Answer) -> Reply {
             "additionalContext": answer.context,
             "hookSpecificOutput": specific(json!({"additionalContext": answer.context})),
         })),
+    }
+}
+
+fn entry(hook: &Hook) -> Value {
+    let Hook { program, args, command, seconds, .. } = hook;
+    if hook.on_windows {
+        json!({"type": "command", "exec": program, "args": args, "timeoutSec": seconds})
+    } else {
+        json!({"type": "command", "command": command, "timeoutSec": seconds})
     }
 }

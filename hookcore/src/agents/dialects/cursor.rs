@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Ask, Context, Deny, Notice, ReplaceMcpOutput, Rewrite};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, SHELL, Tool, Translation};
+use crate::agents::launcher::Shell;
 use crate::agents::quirks::{Quirks, WorkingFolder};
 use crate::agents::setup::{Hook, Setup};
 use crate::agents::translate::{has_drive, list_as_glob, name_mcp_tool, rename, text, unquoted};
@@ -22,6 +23,7 @@ impl Agent {
         title: "Cursor",
         borrows_from: &["claude"],
         recognises,
+        signs: &[("cursor_version", "0")],
         translation: Some(Translation {
             events: EVENTS,
             tools: TOOLS,
@@ -36,21 +38,19 @@ impl Agent {
         setup: Some(Setup {
             programs: &["cursor", "cursor-agent"],
             folder: ".cursor",
-            moved_by: None,
             system: ["/etc/cursor", "/Library/Application Support/Cursor", r"C:\ProgramData\Cursor"],
             user: &["hooks.json"],
             project: &[".cursor/hooks.json"],
             managed: &["hooks.json"],
-            local: None,
             comments: true,
             versioned: true,
-            parting_seconds: 10,
             entry,
             quirks: QUIRKS,
-            bypass_arguments: &[],
             next_steps: &[
                 "Cursor runs a project's hooks only in a trusted workspace, and its cloud agents run no user's hooks.",
             ],
+            windows_shell: Shell::PwshCalling,
+            ..Setup::USUAL
         }),
     });
 }

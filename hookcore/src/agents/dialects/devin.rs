@@ -1,6 +1,6 @@
-//! Devin CLI. It runs Claude Code's hooks, and sends them its own tools.
+//! Devin CLI. It also runs Claude Code's hooks, and sends them its own tools.
 //!
-//! Only its tool events can be told from Claude Code's, whose replies suit its other events.
+//! There only its tool events can be told from Claude Code's, whose replies suit its other events.
 
 use serde_json::{Value, json};
 
@@ -8,6 +8,9 @@ use crate::agents::Agent;
 use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Context, Deny};
 use crate::agents::dialect::{Dialect, NativeEvent, SHELL, Tool, Translation};
+use crate::agents::layout::Layout;
+use crate::agents::quirks::Quirks;
+use crate::agents::setup::Setup;
 use crate::protocol::EventKind::*;
 use crate::protocol::Reply;
 
@@ -18,6 +21,7 @@ impl Agent {
         title: "Devin CLI",
         borrows_from: &["claude"],
         recognises,
+        signs: &[("prompt_id", "0")],
         translation: Some(Translation {
             events: EVENTS,
             tools: TOOLS,
@@ -29,15 +33,40 @@ impl Agent {
         }),
         session_dir_variable: Some("DEVIN_PROJECT_DIR"),
         headless: |_| None,
-        setup: None,
+        setup: Some(Setup {
+            programs: &["devin"],
+            folder: if cfg!(windows) { "AppData/Roaming/devin" } else { ".config/devin" },
+            user: &["config.json"],
+            project: &[".devin/hooks.v1.json", ".devin/config.json"],
+            local: Some(".devin/config.local.json"),
+            layout: Some(("hooks.v1.json", Layout::AtRoot)),
+            comments: true,
+            quirks: QUIRKS,
+            next_steps: &["Devin CLI loads no hooks in Restricted Mode."],
+            ..Setup::USUAL
+        }),
     });
 }
+
+const QUIRKS: Quirks = Quirks {
+    types: &["command", "prompt"],
+    more_events: &["PostCompaction"],
+    more_tools: &["get_output", "kill_shell", "todo_write", "skill", "mcp_call_tool"],
+    regex_only: true,
+    project_variables: &["DEVIN_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
+    switches: &[],
+    ..super::claude::QUIRKS
+};
 
 const EVENTS: &[NativeEvent] = &[
     // No rewrites: they are merged into the input, so a field that a policy removed would stay.
     NativeEvent::new("PreToolUse", PreToolUse, &[Deny, Context]),
     NativeEvent::new("PermissionRequest", PermissionRequest, &[Deny]),
     NativeEvent::new("PostToolUse", PostToolUse, &[Context]),
+    NativeEvent::new("UserPromptSubmit", UserPromptSubmit, &[Deny, Context]),
+    NativeEvent::new("Stop", Stop, &[Deny]),
+    NativeEvent::new("SessionStart", SessionStart, &[Context]),
+    NativeEvent::new("SessionEnd", SessionEnd, &[]),
 ];
 
 const TOOLS: &[Tool] = &[
@@ -50,6 +79,8 @@ const TOOLS: &[Tool] = &[
         input.entry("output_mode").or_insert("content".into());
     }),
     Tool::new("glob", "Glob", &[]),
+    Tool::new("notebook_read", "Read", &[("notebook_path", "file_path")]),
+    Tool::new("run_subagent", "Agent", &[]),
     Tool::new("webfetch", "WebFetch", &[]),
 ];
 

@@ -9,6 +9,7 @@ use crate::agents::Agent;
 use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Context, Deny, Halt, Notice, ReplaceOutput, Rewrite};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, SHELL, Tool, Translation};
+use crate::agents::launcher::Shell;
 use crate::agents::quirks::{OffSwitch, Quirks, Reach, WorkingFolder};
 use crate::agents::setup::{HOOK_NAME, Hook, Setup};
 use crate::agents::translate::{first_url, list_as_glob, name_mcp_tool, rename, text};
@@ -22,6 +23,7 @@ impl Agent {
         title: "Gemini CLI",
         borrows_from: &[],
         recognises,
+        signs: &[],
         translation: Some(Translation {
             events: EVENTS,
             tools: TOOLS,
@@ -41,23 +43,21 @@ impl Agent {
             user: &["settings.json", "trustedFolders.json"],
             project: &[".gemini/settings.json"],
             managed: &["settings.json", "system-defaults.json"],
-            local: None,
             comments: true,
-            versioned: false,
-            parting_seconds: 10,
             entry,
             quirks: QUIRKS,
-            bypass_arguments: &[],
             next_steps: &[
                 "Gemini CLI runs no hooks, not even the user's, in a folder that you haven't told it to trust.",
             ],
+            windows_shell: Shell::PwshKeepingCode,
+            ..Setup::USUAL
         }),
     });
 }
 
 const QUIRKS: Quirks = Quirks {
     types: &["command"],
-    units_per_second: 1000.0,
+    seconds: |timeout| timeout / 1000.0,
     default_timeout: Some(Duration::from_secs(60)),
     more_tools: &["ask_user", "enter_plan_mode", "exit_plan_mode", "save_memory", "write_todos"],
     is_mcp_tool: |name| name.to_lowercase().starts_with("mcp"),
@@ -157,7 +157,7 @@ fn reply(answer: &Answer) -> Reply {
 
 fn entry(hook: &Hook) -> Value {
     // The shell's exit code for a missing program denies, which would refuse every prompt and never let a turn end.
-    let suffix = if hook.kind.is_tool_gate() || cfg!(windows) { "" } else { " || exit 1" };
+    let suffix = if hook.kind.is_tool_gate() || hook.on_windows { "" } else { " || exit 1" };
     let command = format!("{}{suffix}", hook.command);
     json!({"hooks": [{"type": "command", "name": HOOK_NAME, "command": command, "timeout": hook.seconds * 1000}]})
 }

@@ -1,4 +1,6 @@
-//! Grok Build. It runs the hooks of Claude Code and Cursor, and sends them its own tools and results.
+//! Grok Build. It also runs the hooks of Claude Code and Cursor, and sends them its own tools and results.
+
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -6,7 +8,10 @@ use crate::agents::Agent;
 use crate::agents::answer::Answer;
 use crate::agents::dialect::Power::{Context, Deny, ReplaceOutput, Rewrite};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, SHELL, Tool, Translation};
-use crate::agents::translate::{list_as_glob, name_mcp_tool, rename, text};
+use crate::agents::launcher::Shell;
+use crate::agents::quirks::Quirks;
+use crate::agents::setup::Setup;
+use crate::agents::translate::{list_as_glob, name_mcp_tool, prints_lines, rename, text};
 use crate::protocol::EventKind::*;
 use crate::protocol::Reply;
 
@@ -17,6 +22,7 @@ impl Agent {
         title: "Grok Build",
         borrows_from: &["claude", "cursor"],
         recognises: |raw| raw.get("hookEventName").is_some() && raw.get("workspaceRoot").is_some(),
+        signs: &[("hookEventName", "pre_tool_use"), ("workspaceRoot", "")],
         translation: Some(Translation {
             events: EVENTS,
             tools: TOOLS,
@@ -28,9 +34,31 @@ impl Agent {
         }),
         session_dir_variable: Some("GROK_WORKSPACE_ROOT"),
         headless: |_| None,
-        setup: None,
+        setup: Some(Setup {
+            programs: &["grok"],
+            folder: ".grok",
+            moved_by: Some(("GROK_HOME", "")),
+            user: &["hooks/hookcli.json", "hooks", "config.toml", "disabled-hooks"],
+            project: &[".grok/hooks/hookcli.json", ".grok/hooks", ".grok/config.toml"],
+            windows_shell: Shell::Pwsh,
+            quirks: QUIRKS,
+            next_steps: &["Grok Build skips a project's hooks until you trust the folder with /hooks-trust."],
+            ..Setup::USUAL
+        }),
     });
 }
+
+const QUIRKS: Quirks = Quirks {
+    types: &["command", "http"],
+    default_timeout: Some(Duration::from_secs(5)),
+    more_events: &["PermissionDenied", "StopFailure", "Notification", "SubagentStart", "PreCompact", "PostCompact"],
+    claude_names: true,
+    more_tools: &["todo_write", "search_tool", "web_search"],
+    is_mcp_tool: |name| name.contains("__"),
+    project_variables: &["GROK_WORKSPACE_ROOT", "CLAUDE_PROJECT_DIR"],
+    switches: &[],
+    ..super::claude::QUIRKS
+};
 
 const EVENTS: &[NativeEvent] = &[
     // No `ask`: under `-p --always-approve` it answers yes by itself.
@@ -52,9 +80,7 @@ const TOOLS: &[Tool] = &[
     Tool::new("search_replace", "Edit", &[]),
     Tool::new("hashline_edit", "Edit", &[]).reshaped(edits_as_text),
     Tool::new("apply_patch", "ApplyPatch", &[]),
-    Tool::new("grep", "Grep", &[]).reshaped(|input| {
-        input.insert("output_mode".into(), "content".into());
-    }),
+    Tool::new("grep", "Grep", &[]).reshaped(prints_lines),
     Tool::new("list_dir", "Glob", &[("target_directory", "path")]).reshaped(list_as_glob),
     Tool::new("web_fetch", "WebFetch", &[]),
     Tool::new("spawn_subagent", "Agent", &[]),

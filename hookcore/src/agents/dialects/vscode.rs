@@ -8,7 +8,7 @@ use super::copilot::{note_mcp_spelling, reply};
 use crate::agents::Agent;
 use crate::agents::dialect::Power::{Allow, Ask, Context, Deny};
 use crate::agents::dialect::{Dialect, Fields, NativeEvent, SHELL, Tool, Translation};
-use crate::agents::translate::{first_url, list_as_glob, rename};
+use crate::agents::translate::{first_url, list_as_glob, prints_lines, rename};
 use crate::protocol::EventKind::*;
 
 impl Agent {
@@ -18,6 +18,7 @@ impl Agent {
         title: "VS Code",
         borrows_from: &["copilot", "claude"],
         recognises,
+        signs: &[("timestamp", "0")],
         translation: Some(Translation {
             events: EVENTS,
             tools: TOOLS,
@@ -59,9 +60,7 @@ const TOOLS: &[Tool] = &[
     Tool::new("edit_notebook_file", "NotebookEdit", &[("filePath", "notebook_path"), ("newCode", "new_source")]),
     Tool::new("apply_patch", "ApplyPatch", &[("input", "patch")]),
     Tool::new("read_file", "Read", &[PATH]),
-    Tool::new("grep_search", "Grep", &[("query", "pattern"), ("includePattern", "glob")]).reshaped(|input| {
-        input.insert("output_mode".into(), "content".into());
-    }),
+    Tool::new("grep_search", "Grep", &[("query", "pattern"), ("includePattern", "glob")]).reshaped(prints_lines),
     Tool::new("file_search", "Glob", &[("query", "pattern")]),
     Tool::new("list_dir", "Glob", &[]).reshaped(list_as_glob),
     Tool::new("fetch_webpage", "WebFetch", &[("query", "prompt")]).reshaped(first_url),

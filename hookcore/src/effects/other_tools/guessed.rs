@@ -25,15 +25,15 @@ const DATABASES: &str = "sql db database postgres postgresql pg psql mysql maria
     migration migrate query";
 const ELSEWHERE: &str = "ssh docker kubernetes k8s kubectl pod pods container remote sandbox";
 const LISTING: &str = "list ls stat info exists tree find";
-const DELETING: &str = "delete remove rm unlink trash";
-const WRITING: &str = "write edit create replace append insert update patch save put set";
+pub(super) const DELETING: &str = "delete remove rm unlink trash";
+pub(super) const WRITING: &str = "write edit create replace append insert update patch save put set";
 
 // Names of fields, in lower case and without separators.
 const COMMAND: &str = "command cmd commandline shellcommand commands argv";
 const CODE: &str = "script code";
 const SQL: &str = "sql sqlquery sqlstatement sqlstatements sqltext sqlscript migrationsql rawsql ddl";
 const MAYBE_SQL: &str = "query queries statement statements stmt script command";
-const FOLDER: &str = "cwd workdir workingdir workingdirectory directory dir";
+pub(super) const FOLDER: &str = "cwd workdir workingdir workingdirectory directory dir";
 const HOST: &str = "host hostname hostalias container containerid containername pod podname";
 const PATHS: &str = "path paths file files filepath filepaths filename relativepath absolutepath pathinproject localpath \
     targetfile source src uri";
@@ -45,7 +45,7 @@ const STORES: &str = "repo repository owner bucket url projectid";
 const GROUPS: &str = "params parameters arguments args input request options files edits queries statements operations";
 
 /// Splits `mcp__Supabase__executeSql` into `mcp supabase execute sql`.
-fn words(name: &str) -> String {
+pub(super) fn words(name: &str) -> String {
     let mut words = String::new();
     let mut previous = ' ';
     for c in name.chars() {

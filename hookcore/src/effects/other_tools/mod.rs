@@ -2,6 +2,8 @@
 
 mod described;
 mod guessed;
+#[cfg(feature = "host")]
+pub(crate) mod unknown;
 
 pub(crate) use described::ToolFields;
 use serde_json::Value;

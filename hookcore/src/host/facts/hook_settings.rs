@@ -79,7 +79,7 @@ pub(in crate::host) fn remember(subject: &Subject, data_dir: &Path) {
     }
     for path in paths_of(Agent::of(event), subject) {
         // Without the note a removal goes unnoticed, which is no reason to keep a session from starting.
-        Held::in_text(Agent::of(event), &contents(&path)).save(data_dir, &path).ok();
+        Held::in_text(Agent::of(event), &path, &contents(&path)).save(data_dir, &path).ok();
     }
 }
 
@@ -110,7 +110,7 @@ fn of_change(subject: &Subject, path: &Path, data_dir: Option<&Path>) -> Option<
         return None;
     }
     let before = data_dir.and_then(|data_dir| Held::load(data_dir, path)).unwrap_or_default();
-    Some(Harm { path: text(path), how: difference(Agent::of(&subject.event), &before, &contents(path))? })
+    Some(Harm { path: text(path), how: difference(Agent::of(&subject.event), path, &before, &contents(path))? })
 }
 
 fn of_call(subject: &Subject) -> Vec<Harm> {
@@ -128,7 +128,8 @@ fn of_call(subject: &Subject) -> Vec<Harm> {
             // Only the last change counts: a file may be moved aside and then written anew.
             let Some(file) = changes.iter().rfind(concerns) else { continue };
             let old = contents(&path);
-            let how = result(subject, file, &old).and_then(|new| difference(agent, &Held::in_text(agent, &old), &new));
+            let how = result(subject, file, &old)
+                .and_then(|new| difference(agent, &path, &Held::in_text(agent, &path, &old), &new));
             harms.extend(how.map(|how| Harm { path: text(&path), how }));
         }
     }
@@ -157,8 +158,8 @@ fn result(subject: &Subject, file: &File, old: &str) -> Option<String> {
 }
 
 /// How a file that held `before` harms our hook by holding `new`.
-fn difference(agent: Agent, before: &Held, new: &str) -> Option<String> {
-    let after = Held::in_text(agent, new);
+fn difference(agent: Agent, path: &Path, before: &Held, new: &str) -> Option<String> {
+    let after = Held::in_text(agent, path, new);
     let file = SettingsFile::parse(Source::User, "", new);
     if after.disabled && !before.disabled {
         return Some("turns hooks off".into());

@@ -17,6 +17,8 @@ pub(super) struct Draft {
     /// The request by which a person can decide this call, or did.
     pub(super) request: Option<Request>,
     pub(super) paused_by: Option<String>,
+    /// The table that would describe a tool that was not understood.
+    pub(super) unknown_tool: Option<String>,
 }
 
 impl Draft {

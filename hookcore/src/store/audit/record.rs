@@ -56,6 +56,9 @@ pub struct Record {
     /// The person who acted, or whose approval, refusal or pause settled this call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
+    /// If the tool's name or fields were not understood, the config's table that would describe it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unknown_tool: Option<String>,
     /// What a `prune` removed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pruned: Option<Pruned>,

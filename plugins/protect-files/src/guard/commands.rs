@@ -6,8 +6,9 @@ use super::PROGRAM;
 use crate::{Finding, listed, rules};
 
 const VALUED: &[&str] = &["--home-dir", "--config-dir", "--cache-dir", "--data-dir", "--managed-dir"];
-const PACKAGE_MANAGERS: &str = "cargo cargo-binstall brew apt apt-get dnf yum apk nix-env mise winget scoop choco";
-const REPLACING: &str = "install binstall uninstall reinstall remove rm purge del unlink upgrade";
+const PACKAGE_MANAGERS: &str = "cargo cargo-binstall brew apt apt-get dnf yum apk nix-env mise winget scoop choco \
+    npm pnpm bun pip pip3 pipx uv claude";
+const REPLACING: &str = "install binstall uninstall reinstall remove rm purge del unlink upgrade disable";
 
 /// An item of the fact `agent-bypasses`: how an agent is started without its hooks.
 #[derive(serde::Deserialize)]

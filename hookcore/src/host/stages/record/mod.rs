@@ -6,7 +6,10 @@ use std::sync::Arc;
 use super::draft::{Draft, block, tell_user};
 use super::mask::Masked;
 use super::{Case, deliver};
+use crate::agents::Agent;
 use crate::config::Mode;
+use crate::config::tools::descriptions;
+use crate::effects::unknown_tools;
 use crate::host::{Failure, FailureKind, Host, Oversight, Report};
 use crate::protocol::{Event, EventKind, Role};
 use crate::store::StoreError;
@@ -26,10 +29,27 @@ impl Masked {
     pub(super) fn record(self, case: Case<'_>) -> Recorded {
         let mut draft = self.into_draft();
         if !case.options.dry_run {
+            draft.unknown_tool = case.oversight().logs().then(|| unknown_tool(case)).flatten();
             log(case.oversight(), case.event(), &mut draft);
         }
         Recorded(draft)
     }
+}
+
+/// What would describe the call's tool, if it may be a shell or file tool that the guards can't read.
+fn unknown_tool(case: Case<'_>) -> Option<String> {
+    let event = case.event();
+    let (tool, input) = event.tool_name().zip(event.tool_input()).filter(|_| event.kind() == EventKind::PreToolUse)?;
+    let effects = || case.subject.effects();
+    let is_unread = || effects().commands.is_empty() && effects().files.is_empty() && effects().sql.is_empty();
+    let is_unknown = match () {
+        () if Agent::of(event).knows_tool(tool) => effects().lacks_a_field,
+        () if !descriptions(&case.plan.layers, event).all.is_empty() => false,
+        // There are too many of these to name them all.
+        () if tool.starts_with("mcp__") => unknown_tools::sounds_like_shell_or_files(tool) && is_unread(),
+        () => true,
+    };
+    is_unknown.then(|| unknown_tools::description(tool, input)).flatten()
 }
 
 /// Logs a decision that any policy or failure had a part in. If that fails, the draft says so, or becomes a block.
@@ -43,6 +63,7 @@ pub(super) fn log(oversight: &Oversight, event: &Event, draft: &mut Draft) {
     record.reason = sent.reason.as_deref().map(Record::text);
     record.policies = draft.reports.iter().map(policy_record).collect();
     record.policies.extend(draft.problems.iter().map(|problem| own_failure(&problem.to_string())));
+    record.unknown_tool = draft.unknown_tool.as_deref().map(Record::text);
     record.approval = draft.request.as_ref().map(|request| request.audit_note());
     record.by = draft.request.as_ref().and_then(|request| request.by.clone()).or_else(|| draft.paused_by.clone());
     let Err(error) = oversight.log(&record) else { return };

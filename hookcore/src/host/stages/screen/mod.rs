@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::Case;
@@ -48,6 +49,7 @@ fn masked(event: &Event, fields: &[&str], masker: &Masker, prints: &Prints, hidd
     let mut event = event.with_json(json);
     for (key, value) in event.origin_mut().raw.iter_mut().flat_map(entries) {
         if OUTPUTS.contains(&key.as_str()) {
+            bytes_as_text(value);
             changed |= masker.output(value, prints, hidden);
         } else {
             masker.output(value, &Prints::Anything, &mut Hidden::new());
@@ -58,4 +60,13 @@ fn masked(event: &Event, fields: &[&str], masker: &Masker, prints: &Prints, hidd
 
 fn entries(object: &mut Value) -> impl Iterator<Item = (&String, &mut Value)> {
     object.as_object_mut().into_iter().flatten()
+}
+
+/// Grok Build sends what a program printed as arrays of bytes, in which no secret would be found.
+fn bytes_as_text(output: &mut Value) {
+    for (_, value) in entries(output).filter(|(key, _)| matches!(key.as_str(), "output" | "stdout" | "stderr")) {
+        if let Some(bytes) = value.is_array().then(|| Vec::<u8>::deserialize(&*value).ok()).flatten() {
+            *value = String::from_utf8_lossy(&bytes).into();
+        }
+    }
 }
