@@ -10,6 +10,10 @@ permissions:
 
 jobs:
   ci:
+    strategy:
+      fail-fast: false
+      matrix:
+        steps: ["", extended, windows, arm]
     runs-on: ubuntu-latest
     # The tests give each real agent namespaces of its own, and take their servers from Debian.
     container:
@@ -22,9 +26,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 22
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: bash .ci/run
+      - run: bash .ci/run ${{ matrix.steps }}
 
   portable:
     strategy:
@@ -38,4 +42,4 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95.0 --profile minimal
-      - run: cargo +1.95.0 check -p hookcli --locked
+      - run: cargo +1.95.0 test -p hookcore -p hookcli --locked --no-fail-fast

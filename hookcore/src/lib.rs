@@ -27,7 +27,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `agents` | The payloads and replies of Codex, Gemini CLI, Cursor and Copilot |
+//! | `agents` | The payloads and replies of Codex, Gemini CLI and the other agents |
 //! | `effects` | What a tool call would run and touch |
 //! | `services` | Running a process, calling HTTP, asking a model |
 //! | `store` | The audit log and approvals |
@@ -62,9 +62,11 @@ pub mod store;
 mod work;
 
 #[cfg(feature = "host")]
+pub use effects::ToolFields;
+#[cfg(feature = "host")]
 pub use host::{
     Act, BuildError, Call, Failure, FailureKind, Handler, Host, HostBuilder, Options, Outcome, Oversight, Policy,
-    PolicyInfo, Report, Trouble,
+    PolicyInfo, Report, ToolCall, Trouble,
 };
 #[cfg(feature = "host")]
 #[doc(hidden)] // Shared with hookcli; not part of the API.

@@ -104,7 +104,7 @@ fn an_older_hook_of_ours_is_replaced_where_it_stands() {
     assert_mentions(&CLAUDE.init(&home).stdout, &["updated"]);
     let stop = read_json(&file)["hooks"]["Stop"].clone();
     assert_eq!((&stop[0], &stop[2], stop.get(3)), (&groups[0], &groups[2], None));
-    assert_mentions(&stop[1].to_string(), &["--event Stop"]);
+    assert_mentions(&crate::command_line(&stop[1]["hooks"][0]), &["--event Stop"]);
 }
 
 #[test]
@@ -252,7 +252,7 @@ fn the_registered_path_survives_an_upgrade_and_a_missing_program_blocks_only_too
     fs::remove_dir_all(&cellar).unwrap();
     let ran = fire(&home, &claude, "PreToolUse", &ordinary);
     assert_eq!(ran.code, 2);
-    assert_mentions(&ran.stderr, &["missing", "reinstall"]);
+    assert_mentions(&ran.stderr, &["bin/hookcli", "not found"]);
     assert_mentions(&succeed(&home, &["list"]).stdout, &["it's my bin/hookcli is missing"]);
     assert_ne!(fire(&home, &claude, "UserPromptSubmit", "{}").code, 2);
     // To Gemini CLI, every code but 0 and 1 is a denial.

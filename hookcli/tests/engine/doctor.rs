@@ -140,9 +140,10 @@ fn a_guard_that_is_registered_but_not_guarding_is_a_problem() {
         ("shadowed", &|home| {
             edit_settings(home, |settings| {
                 let copy = {
-let mut copy = settings["hooks"][PRE][0]["hooks"][0].clone();
-copy.as_object_mut().unwrap().remove("onFailure");
-copy};
+                    let mut copy = settings["hooks"][PRE][0]["hooks"][0].clone();
+                    copy.as_object_mut().unwrap().remove("onFailure");
+                    copy
+                };
                 home.write(".claude/settings.json", hooked(PRE, "", copy).to_string());
             });
         }),

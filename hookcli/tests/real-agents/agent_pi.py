@@ -11,7 +11,12 @@ from scripted import Mock
 from stage import MOCK_URL, Json, Stage
 
 VERSION = "1.10.0"
-PROVIDER = {"baseUrl": f"{MOCK_URL}/v1", "api": "openai-completions", "apiKey": "dummy-key", "models": [{"id": "scripted"}]}
+PROVIDER = {
+    "baseUrl": f"{MOCK_URL}/v1",
+    "api": "openai-completions",
+    "apiKey": "dummy-key",
+    "models": [{"id": "scripted"}],
+}
 
 
 def install(version: str) -> Path:

@@ -38,4 +38,6 @@ def tool_call(index: int, block: Json) -> Json:
 def tool_results(script: Script) -> list[object]:
     """What the model was sent for each call, in order."""
     messages = (message for request in script.requests for message in request["messages"])
-    return list({message["tool_call_id"]: message["content"] for message in messages if message["role"] == "tool"}.values())
+    return list(
+        {message["tool_call_id"]: message["content"] for message in messages if message["role"] == "tool"}.values()
+    )

@@ -54,7 +54,9 @@ def with_newer_node(script: Path) -> Path:
     """A program that runs the script with `newer_node`, whatever the PATH."""
     program = script.with_name(f"{script.name}-with-node-22")
     unfinished = program.with_suffix(f".{os.getpid()}")
-    unfinished.write_text(f'#!/bin/sh\nPATH={shlex.quote(str(newer_node()))}:$PATH exec {shlex.quote(str(script))} "$@"\n')
+    unfinished.write_text(
+        f'#!/bin/sh\nPATH={shlex.quote(str(newer_node()))}:$PATH exec {shlex.quote(str(script))} "$@"\n'
+    )
     unfinished.chmod(0o755)
     return unfinished.rename(program)
 

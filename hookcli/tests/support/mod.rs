@@ -51,7 +51,8 @@ impl Ran {
 impl Home {
     pub fn new() -> Self {
         let root = tempfile::Builder::new().prefix("home").tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let base = root.path().canonicalize().unwrap();
+        // On Windows that would give a spelling that no agent sends.
+        let base = if cfg!(windows) { std::path::absolute(root.path()) } else { root.path().canonicalize() }.unwrap();
         let home = base.join("dev");
         let project = home.join("project");
         let scratch = Self { _root: root, home, project, managed: base.join("managed"), cache: shared_cache() };

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::Agent;
 use super::answer::Answer;
 use super::dialect::{Dialect, NativeEvent, Power, Translation};
+use super::{Agent, EMBEDDED};
 use crate::protocol::{Decision, Event, EventKind, Extra, Reply, Role, Verdict, joined};
 
 /// Replaces what the event's agent would ignore with the next safe answer. Doing it twice changes nothing.
@@ -20,10 +20,13 @@ pub fn lower(event: &Event, decision: Decision) -> Decision {
             let native = native_event(translation, event);
             fit_rewrite(dialect, native, event, &mut decision);
             fit_output(dialect, event, &mut decision);
-            if event.origin().headless == Some(true) && matches!(decision.verdict, Verdict::Ask | Verdict::Defer) {
-                decision.deny_because("This needs a person's approval, and nobody is there to ask.");
-            }
+            deny_unasked(event, &mut decision);
             fit(dialect, native, event.kind(), decision)
+        }
+        None if event.origin().agent == EMBEDDED => {
+            decision.verdict = decision.verdict.lowered(|verdict| verdict != Verdict::Defer);
+            deny_unasked(event, &mut decision);
+            decision
         }
         None => {
             // A subagent's call can't be resumed, and an interactive session ignores `defer`.
@@ -31,6 +34,13 @@ pub fn lower(event: &Event, decision: Decision) -> Decision {
             decision.verdict = decision.verdict.lowered(|verdict| verdict != Verdict::Defer || resumable);
             decision
         }
+    }
+}
+
+fn deny_unasked(event: &Event, decision: &mut Decision) {
+    if event.origin().headless == Some(true) && matches!(decision.verdict, Verdict::Ask | Verdict::Defer) {
+        decision.deny_because("This needs a person's approval, and nobody is there to ask.");
+        decision.extra.updated_input = None;
     }
 }
 

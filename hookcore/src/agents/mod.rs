@@ -52,6 +52,9 @@ pub use self::registration::{RegisteredHook, Registration, is_own_command};
 pub use self::setup::{Places, SettingsScope};
 use crate::protocol::{Event, EventKind, ProtocolError, Reply, Role, parse_json};
 
+/// The sender of a call that came by `Host::before`. It honours all that Claude Code does, but can't be resumed.
+pub(crate) const EMBEDDED: &str = "embedded";
+
 /// A coding agent whose hooks we can answer.
 #[derive(Clone, Copy)]
 pub struct Agent(&'static Dialect);
@@ -87,10 +90,18 @@ impl Agent {
     /// Some agents run hooks from another's settings, so the payload has the last word on who sent it: see
     /// [`Agent::of`]. `event_hint` is the event that the hook was registered for, which some payloads leave out.
     pub fn decode(self, input: &[u8], event_hint: Option<&str>) -> Result<Event, ProtocolError> {
+        let event = self.decode_for_host(input, event_hint)?;
+        event.check_input().map(|()| event)
+    }
+
+    /// The same, but it leaves a call without its command or path for a host to refuse, whose config may say where that is.
+    #[doc(hidden)] // Shared with hookcli; not part of the API.
+    pub fn decode_for_host(self, input: &[u8], event_hint: Option<&str>) -> Result<Event, ProtocolError> {
         let raw = parse_json(input)?;
         let event = self.sender(&raw).0.translate(raw, event_hint)?;
         // No policy takes an unknown event, so a garbled name would walk through the gate.
-        if event.kind() == EventKind::Unknown && event_hint.is_some_and(|name| self.is_gate(name)) {
+        let is_other = |name: &str| event.raw().get("hook_event_name").is_none_or(|sent| sent != name);
+        if event.kind() == EventKind::Unknown && event_hint.is_some_and(|name| self.is_gate(name) && is_other(name)) {
             return Err(ProtocolError::field("hook_event_name", "the event that this hook is registered for"));
         }
         Ok(event)

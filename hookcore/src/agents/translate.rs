@@ -11,7 +11,7 @@ use crate::protocol::{Event, EventKind, ProtocolError};
 
 impl Dialect {
     pub(super) fn translate(&self, raw: Value, event_hint: Option<&str>) -> Result<Event, ProtocolError> {
-        let Some(translation) = &self.translation else { return Event::from_value(raw) };
+        let Some(translation) = &self.translation else { return Event::with_any_input(raw) };
         let mut fields = raw.as_object().ok_or(ProtocolError::NotAnObject)?.clone();
         let name = text(&fields, "hook_event_name").or_else(|| (translation.unnamed)(&raw, event_hint));
         let name = name.ok_or_else(|| ProtocolError::field("hook_event_name", "a name, or be given with --event"))?;
@@ -39,7 +39,7 @@ impl Dialect {
         let remote = fields.get("tool_target_is_remote") == Some(&Value::Bool(true));
         let headless = fields.get("unattended").and_then(Value::as_bool);
 
-        let mut event = Event::from_value(Value::Object(fields))?;
+        let mut event = Event::with_any_input(Value::Object(fields))?;
         let origin = event.origin_mut();
         (origin.agent, origin.raw, origin.session_dir, origin.remote) =
             (self.name.into(), Some(raw), session_dir, remote);

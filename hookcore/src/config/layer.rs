@@ -11,6 +11,7 @@ use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::error::quoted;
 use super::{ConfigError, ConfigFile};
+use crate::effects::ToolFields;
 use crate::store::files::read_limited;
 
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
@@ -91,6 +92,13 @@ impl Layer {
         root.get_mut().remove("policy");
         let tables = Value::deserialize(Deserializer::from(root)).map_err(placed)?;
         Ok(Self { scope, path: path.to_owned(), text, file, tables, trusted_components: BTreeMap::new() })
+    }
+
+    /// Descriptions of tools that were given in code.
+    pub(crate) fn of_tools(tools: BTreeMap<String, ToolFields>) -> Self {
+        let (text, file) = (format!("{tools:?}"), ConfigFile { tools, ..ConfigFile::default() });
+        let tables = serde_json::json!({});
+        Self { scope: Scope::Default, path: PathBuf::new(), text, file, tables, trusted_components: BTreeMap::new() }
     }
 
     /// Resolves a path that the file names.

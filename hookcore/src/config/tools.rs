@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::{Layer, Scope};
-use crate::effects::Descriptions;
+use crate::effects::{Descriptions, ToolFields};
 use crate::engine::Matcher;
 use crate::engine::text::fits;
 use crate::protocol::tool_names::{COMMON, McpSpelling, also_known_as, bare_server, miscased};
 use crate::protocol::{Event, EventKind};
+
+/// The field of an embedder's event that lists the common tools whose work its tool does.
+pub(crate) const ACTS_AS: &str = "tool_acts_as";
 
 /// Whether a policy's matcher takes this event, under any name that its tool may have.
 pub(crate) fn selects(matcher: &Matcher, event: &Event) -> bool {
@@ -15,6 +20,14 @@ pub(crate) fn selects(matcher: &Matcher, event: &Event) -> bool {
     let tool = event.tool_name().unwrap_or_default();
     matcher.matches(event.kind(), event.matcher_value())
         || also_known_as(tool).iter().copied().any(matches)
+        || event
+            .json()
+            .get(ACTS_AS)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .any(matches)
         || spelling(event).is_some_and(|spelling| {
             spelling.readings(tool).iter().any(|reading| matches(reading))
                 || match patterns(matcher.as_str()) {
@@ -25,11 +38,16 @@ pub(crate) fn selects(matcher: &Matcher, event: &Event) -> bool {
         })
 }
 
-/// What the `[tools.NAME]` tables say of this event's tool.
-pub(crate) fn descriptions(layers: &[Arc<Layer>], event: &Event) -> Descriptions {
+/// What the `[tools.NAME]` tables say of this event's tool, with what its caller says.
+pub(crate) fn descriptions_for(layers: &[Arc<Layer>], event: &Event, usual: Option<&ToolFields>) -> Descriptions {
+    let mut found = event.tool_name().map(|tool| descriptions(layers, tool, spelling(event))).unwrap_or_default();
+    found.all.extend(usual.cloned());
+    found.end_guessing |= usual.is_some();
+    found
+}
+
+pub(crate) fn descriptions(layers: &[Arc<Layer>], tool: &str, spelling: Option<McpSpelling>) -> Descriptions {
     let mut found = Descriptions::default();
-    let Some(tool) = event.tool_name() else { return found };
-    let spelling = spelling(event);
     for layer in layers {
         for (name, fields) in &layer.file.tools {
             let is_exact = fits(name, tool);

@@ -44,8 +44,9 @@ pub use model::{
     Access, Certainty, Command, CommandOption, Effects, File, Operand, Parsed, SqlEffect, Statement, Word,
 };
 pub(crate) use other_tools::Descriptions;
+pub use other_tools::ToolFields;
 #[cfg(feature = "host")]
-pub(crate) use other_tools::{ToolFields, unknown as unknown_tools};
+pub(crate) use other_tools::unknown as unknown_tools;
 #[cfg(feature = "host")]
 pub(crate) use paths::real as real_path;
 use serde_json::Value;

@@ -1,5 +1,6 @@
 //! Puts a [`Host`] together.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, RwLock};
@@ -10,7 +11,7 @@ use super::oversight::Asked;
 use super::plan::{Base, Plan, Services, Site, builtins};
 use super::{Failure, Host, Policy};
 use crate::config::{Layer, ProjectLayers, Scope};
-use crate::effects::ToolEffects;
+use crate::effects::{ToolEffects, ToolFields};
 use crate::engine::McpClient;
 use crate::sandbox::{Cache, SandboxOptions};
 use crate::services::model::Model;
@@ -44,6 +45,7 @@ pub struct HostBuilder {
     data_dir: Option<PathBuf>,
     own_paths: Vec<PathBuf>,
     tool_effects: Vec<Arc<dyn ToolEffects>>,
+    tools: BTreeMap<String, ToolFields>,
     services: Services,
     sandbox: SandboxOptions,
     asked: Asked,
@@ -144,7 +146,13 @@ impl HostBuilder {
         self
     }
 
-    /// Tells policies what the embedder's own tools would run and touch.
+    /// Describes a tool by its fields, as a config's `[tools.NAME]` does. The name may have `*` in it.
+    pub fn tool(mut self, name: impl Into<String>, fields: ToolFields) -> Self {
+        self.tools.insert(name.into(), fields);
+        self
+    }
+
+    /// Tells policies what the embedder's own tools would run and touch, where fields can't say it.
     pub fn tool_effects(mut self, effects: impl ToolEffects + 'static) -> Self {
         self.tool_effects.push(Arc::new(effects));
         self
@@ -166,6 +174,13 @@ impl HostBuilder {
     /// milliseconds slower, so it suits a server. Instances are as fresh either way. Up to 64 calls can run at once.
     pub fn pooled(mut self, pooled: bool) -> Self {
         self.sandbox.pooled = pooled;
+        self
+    }
+
+    /// Whether the sandbox may install signal handlers, by which it catches a policy's traps. Default: yes. Without
+    /// them policies run somewhat slower, and nothing that the process does with signals can turn a trap into a crash.
+    pub fn signal_handlers(mut self, install: bool) -> Self {
+        self.sandbox.no_signals = !install;
         self
     }
 
@@ -202,6 +217,8 @@ impl HostBuilder {
             }
             self.own_paths.push(path);
         }
+        base.layers.extend((!self.tools.is_empty()).then(|| Arc::new(Layer::of_tools(self.tools))));
+        base.layers.sort_by_key(|layer| layer.scope);
         self.own_paths.extend(self.cache_dir.iter().chain(&self.data_dir).cloned());
 
         let home = self.home_dir.or_else(std::env::home_dir).unwrap_or_default();

@@ -13,6 +13,7 @@ mod plan;
 mod policy;
 mod review;
 mod stages;
+mod tool_call;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, RwLock};
@@ -29,7 +30,9 @@ pub use self::overview::PolicyInfo;
 use self::plan::{Base, Plan, ProjectPlans};
 pub use self::policy::{Call, Handler, Policy};
 use self::stages::Case;
-use crate::config::tools::descriptions;
+pub use self::tool_call::ToolCall;
+use crate::config::tools::descriptions_for;
+use crate::effects::ToolFields;
 use crate::engine::Pending;
 use crate::protocol::Event;
 use crate::sandbox::{Cache, Sandbox, SandboxOptions, Subject};
@@ -63,6 +66,9 @@ pub struct Options {
     /// Names the hook that the event came through, such as by its command line. A call that sets off several hooks is
     /// then judged once: the others get that decision, with no reports. It needs a data folder.
     pub hook: Option<String>,
+    /// See [`ToolCall`] for these.
+    approved: bool,
+    usual: Option<ToolFields>,
 }
 
 impl Options {
@@ -91,12 +97,12 @@ impl Host {
 
     /// Decides on an event, as a dry run or by a deadline.
     pub fn evaluate_with(&self, event: &Event, options: &Options) -> Outcome {
-        let tool = descriptions(&self.base.layers, event);
+        let tool = descriptions_for(&self.base.layers, event, options.usual.as_ref());
         let subject = Subject::new(event.clone(), Arc::<Environment>::clone(&self.environment), tool);
         let decide = || {
             let plan = self.plan_for(&subject);
             // What a project says of the tool may show that the call reaches into further projects.
-            let described = subject.described(descriptions(&plan.layers, event));
+            let described = subject.described(descriptions_for(&plan.layers, event, options.usual.as_ref()));
             let plan = described.as_ref().map_or(plan, |subject| self.plan_for(subject));
             Case { host: self, plan: &plan, subject: described.as_ref().unwrap_or(&subject), options }.decide()
         };

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 use super::Failure;
 use crate::config::{Limits, Mode, OnFailure, Scope};
@@ -21,6 +22,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub(super) fn refusal(failure: Failure) -> Self {
+        let decision = Decision::deny(format!("Blocked, because the call can't be read: {failure}."));
+        Self { decision, problems: vec![failure], ..Self::default() }
+    }
+
     /// The merged decision, in a form that the calling agent honours.
     pub fn decision(&self) -> &Decision {
         &self.decision
@@ -29,6 +35,16 @@ impl Outcome {
     /// The decision's verdict.
     pub fn verdict(&self) -> Verdict {
         self.decision.verdict
+    }
+
+    /// The input to run the tool with, if a policy has changed it.
+    pub fn input(&self) -> Option<&Value> {
+        self.decision.extra.updated_input.as_ref()
+    }
+
+    /// What the model must get in place of the tool's output, if that was masked, replaced or withheld.
+    pub fn output(&self) -> Option<&Value> {
+        self.decision.extra.updated_output.as_ref().or(self.decision.extra.updated_mcp_output.as_ref())
     }
 
     /// A report for each time that a policy was asked. One that judged a rewritten input too has two.

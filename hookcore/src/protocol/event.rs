@@ -92,6 +92,18 @@ impl Event {
 
     /// Takes an event that is already parsed.
     pub fn from_value(json: Value) -> Result<Self, ProtocolError> {
+        let event = Self::with_any_input(json)?;
+        event.check_input().map(|()| event)
+    }
+
+    /// A guard that finds no command or path has nothing to object to, so their absence must not get that far.
+    pub(crate) fn check_input(&self) -> Result<(), ProtocolError> {
+        let call = self.tool_name().zip(self.tool_input().and_then(Value::as_object));
+        call.filter(|_| self.kind.is_tool_gate()).map_or(Ok(()), |(tool, input)| check_subject(tool, input))
+    }
+
+    /// For whoever calls [`Self::check_input`] later, once it is known whether the config describes the tool.
+    pub(crate) fn with_any_input(json: Value) -> Result<Self, ProtocolError> {
         if !json.is_object() {
             return Err(ProtocolError::NotAnObject);
         }
@@ -205,14 +217,18 @@ fn name_in<'a>(json: &'a Value, field: &str) -> Result<&'a str, ProtocolError> {
     name.ok_or_else(|| ProtocolError::field(field, "a name"))
 }
 
-/// A guard that finds no command or path has nothing to object to, so their absence must not get that far.
 fn check_tool_call(json: &Value) -> Result<(), ProtocolError> {
-    let tool = name_in(json, "tool_name")?;
-    let input = json.get("tool_input").and_then(Value::as_object);
-    let input = input.ok_or_else(|| ProtocolError::field("tool_input", "an object"))?;
+    name_in(json, "tool_name")?;
+    if !json.get("tool_input").is_some_and(Value::is_object) {
+        return Err(ProtocolError::field("tool_input", "an object"));
+    }
     if json.get("cwd").is_some_and(|cwd| !cwd.is_string() && !cwd.is_null()) {
         return Err(ProtocolError::field("cwd", "a string"));
     }
+    Ok(())
+}
+
+fn check_subject(tool: &str, input: &serde_json::Map<String, Value>) -> Result<(), ProtocolError> {
     let subject = match tool {
         "Monitor" if !input.contains_key("command") => return Ok(()),
         _ if super::tool_names::is_shell(tool) => "command",

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
+use super::engine::address_space_is_capped;
 use super::{Cache, Fault, Source};
 
 /// Anything smaller compiles in about a second.
@@ -53,7 +54,12 @@ impl Compiler {
                 return Ok(component);
             }
         }
-        let component = Component::from_binary(&self.engine, &bytes).map_err(|error| invalid(&bytes, &error))?;
+        let compile = || Component::from_binary(&self.engine, &bytes);
+        // Threads of its own, since a forked process would wait for ever on those of rayon's global pool.
+        let threads = (!address_space_is_capped()).then(|| rayon::ThreadPoolBuilder::new().build().ok()).flatten();
+        let component = threads
+            .map_or_else(compile, |threads| threads.install(compile))
+            .map_err(|error| invalid(&bytes, &error))?;
         if let (Some(_), Ok(code)) = (&lock, component.serialize()) {
             self.cache.write(&entry, code);
         }

@@ -2,6 +2,7 @@
 
 use wasmtime::{Config, Engine, InstanceAllocationStrategy, PoolingAllocationConfig};
 
+use super::SandboxOptions;
 use super::limiter::{MAX_MEMORIES, MAX_TABLES};
 
 /// A guest's share of the native stack.
@@ -9,11 +10,12 @@ pub(super) const GUEST_STACK_BYTES: usize = 1 << 20;
 /// Instances that a pool holds at once, and so guests that run at once.
 pub(super) const POOL_SLOTS: u32 = 64;
 
-pub(super) fn start(pooled: bool) -> wasmtime::Result<Engine> {
+pub(super) fn start(options: &SandboxOptions) -> wasmtime::Result<Engine> {
     let mut config = Config::new();
     config.consume_fuel(true).epoch_interruption(true).max_wasm_stack(GUEST_STACK_BYTES);
     // Guests report their own message and line; these would only add to every start.
     config.wasm_backtrace_max_frames(None).generate_address_map(false);
+    config.signals_based_traps(!options.no_signals);
     if cfg!(not(windows)) {
         config.native_unwind_info(false);
     }
@@ -26,7 +28,7 @@ pub(super) fn start(pooled: bool) -> wasmtime::Result<Engine> {
         config.memory_reservation(16 << 20).memory_reservation_for_growth(32 << 20).memory_guard_size(64 << 10);
         // Each compiler thread would reserve a heap of its own.
         config.parallel_compilation(false);
-    } else if pooled {
+    } else if options.pooled {
         let mut with_pool = config.clone();
         with_pool.allocation_strategy(InstanceAllocationStrategy::Pooling(pool()));
         // A pool is only faster, so a system that can't spare the address space goes without.
@@ -55,7 +57,7 @@ fn pool() -> PoolingAllocationConfig {
 }
 
 #[cfg(unix)]
-fn address_space_is_capped() -> bool {
+pub(super) fn address_space_is_capped() -> bool {
     rustix::process::getrlimit(rustix::process::Resource::As).current.is_some()
 }
 
@@ -70,6 +72,6 @@ fn file_size_is_capped() -> bool {
 }
 
 #[cfg(not(unix))]
-fn address_space_is_capped() -> bool {
+pub(super) fn address_space_is_capped() -> bool {
     false
 }

@@ -91,11 +91,11 @@ impl Sandbox {
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(|store| store.data().remaining().map(|_| UpdateDeadline::Continue(1)));
 
-        let _ticking = self.ticker.keep_ticking();
         // The embedder's thread may have too little stack for a guest to overflow its share safely.
         let stack = GUEST_STACK_BYTES + HOST_STACK_BYTES;
         let answer = stacker::maybe_grow(stack, 2 * stack, || {
             store.set_fuel(budget.fuel)?;
+            let _ticking = self.ticker.keep_ticking().map_err(|error| Fault::Unavailable(error.to_string()))?;
             store.data().remaining()?;
             let policy = guest.0.instantiate(&mut store)?;
             export(&policy, &mut store)

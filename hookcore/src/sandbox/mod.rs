@@ -38,6 +38,7 @@ use self::ticker::Ticker;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct SandboxOptions {
     pub(crate) pooled: bool,
+    pub(crate) no_signals: bool,
     pub(crate) background_compiler: Option<Vec<OsString>>,
 }
 
@@ -52,12 +53,12 @@ pub(crate) struct Sandbox {
 impl Sandbox {
     pub(crate) fn start(cache: Arc<Cache>, options: &SandboxOptions) -> Result<Self, Fault> {
         let start = || -> wasmtime::Result<Self> {
-            let engine = engine::start(options.pooled)?;
+            let engine = engine::start(options)?;
             let mut linker = Linker::new(&engine);
             bindings::hook::policy::input::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
             bindings::hook::policy::runtime::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
             capabilities::link(&mut linker)?;
-            let ticker = Ticker::start(engine.clone())?;
+            let ticker = Ticker::new(engine.clone());
             let compiler = Compiler::new(engine, cache, options.background_compiler.clone());
             Ok(Self { compiler, linker, ticker, guests: Mutex::default() })
         };

@@ -106,6 +106,16 @@ impl Subject {
         self.effects.get_or_init(|| self.surroundings.effects(&self.event, self.workspace(), &self.tool).parsed())
     }
 
+    /// Whether the user has said where the tool keeps its command or path, and the call has it there.
+    pub(crate) fn is_tool_explained(&self) -> bool {
+        self.tool.end_guessing && !self.effects().lacks_a_field
+    }
+
+    /// Whether anybody has said what the tool does.
+    pub(crate) fn is_tool_described(&self) -> bool {
+        !self.tool.all.is_empty()
+    }
+
     pub(crate) fn work() -> Work {
         Work::until(Instant::now() + LOOKING_TIME)
     }

@@ -1,8 +1,8 @@
 //! Interrupts running guests now and then, so that each can be checked against its deadline.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
@@ -21,27 +21,45 @@ struct Shared {
 
 pub(super) struct Ticker {
     shared: Arc<Shared>,
-    thread: Thread,
+    engine: Engine,
+    /// The thread, and the id of the process that has it: a forked process has none until it starts its own.
+    thread: Mutex<Option<Thread>>,
+    process: AtomicU32,
 }
 
 /// Ticks are certain to come while this lives.
 pub(super) struct Ticking<'a>(&'a Shared);
 
 impl Ticker {
-    pub(super) fn start(engine: Engine) -> std::io::Result<Self> {
-        let shared = Arc::new(Shared::default());
-        let ticking = Arc::clone(&shared);
-        let thread = thread::Builder::new().name("hookcore-ticker".into()).stack_size(128 << 10);
-        let thread = thread.spawn(move || tick(&engine, &ticking))?.thread().clone();
-        Ok(Self { shared, thread })
+    pub(super) fn new(engine: Engine) -> Self {
+        Self { shared: Arc::default(), engine, thread: Mutex::default(), process: AtomicU32::default() }
     }
 
-    pub(super) fn keep_ticking(&self) -> Ticking<'_> {
+    pub(super) fn keep_ticking(&self) -> std::io::Result<Ticking<'_>> {
+        if self.process.load(SeqCst) != std::process::id() {
+            self.start()?;
+        }
         self.shared.running_guests.fetch_add(1, SeqCst);
         if self.shared.parked.load(SeqCst) {
-            self.thread.unpark();
+            self.thread().iter().for_each(Thread::unpark);
         }
-        Ticking(&self.shared)
+        Ok(Ticking(&self.shared))
+    }
+
+    fn start(&self) -> std::io::Result<()> {
+        let mut thread = self.thread();
+        if self.process.load(SeqCst) != std::process::id() {
+            self.shared.parked.store(false, SeqCst);
+            let (engine, shared) = (self.engine.clone(), Arc::clone(&self.shared));
+            let builder = thread::Builder::new().name("hookcore-ticker".into()).stack_size(128 << 10);
+            *thread = Some(builder.spawn(move || tick(&engine, &shared))?.thread().clone());
+            self.process.store(std::process::id(), SeqCst);
+        }
+        Ok(())
+    }
+
+    fn thread(&self) -> MutexGuard<'_, Option<Thread>> {
+        self.thread.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -72,6 +90,6 @@ impl Drop for Ticking<'_> {
 impl Drop for Ticker {
     fn drop(&mut self) {
         self.shared.stopped.store(true, SeqCst);
-        self.thread.unpark();
+        self.thread().iter().for_each(Thread::unpark);
     }
 }

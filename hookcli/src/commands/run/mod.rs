@@ -105,7 +105,7 @@ fn judge(args: &Args, context: &Context, started: Instant) -> anyhow::Result<Rep
 
     let mut input = Vec::new();
     let decoded = read_event_into(io::stdin().lock(), &mut input)
-        .and_then(|()| args.agent.decode(&input, args.event.as_deref()).context("its input can't be read"));
+        .and_then(|()| args.agent.decode_for_host(&input, args.event.as_deref()).context("its input can't be read"));
     let mut event = decoded.inspect_err(|_| identify(args, &input))?;
     drop(input);
     agents::read_hints(&mut event, |name| hint(args, name));

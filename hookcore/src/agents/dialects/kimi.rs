@@ -106,9 +106,5 @@ fn prepare(_: &str, fields: &mut Fields) {
 
 fn reply(answer: &Answer) -> Reply {
     let specific = json!({"permissionDecision": answer.permission(), "permissionDecisionReason": answer.denial()});
-    let reply =
-        answer.reply_with_exit_code(json!({"hookSpecificOutput": answer.specific(answer.event.name, specific)}));
-    // Whatever else is printed after a prompt is added to it.
-    let is_silent = answer.event.kind == UserPromptSubmit && answer.denial().is_none();
-    if is_silent { Reply { stdout: String::new(), ..reply } } else { reply }
+    answer.reply_with_exit_code(json!({"hookSpecificOutput": answer.specific(answer.event.name, specific)}))
 }

@@ -14,7 +14,8 @@ use super::texts;
 /// into each object of a list: `edits.path`.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct ToolFields {
+#[must_use]
+pub struct ToolFields {
     /// A line for a shell, or a list of a program and its arguments.
     command: Fields,
     /// SQL that is sent to a database.
@@ -50,6 +51,10 @@ impl Fields {
         }
     }
 
+    fn and(&self, name: String) -> Self {
+        Self::Several(self.names().iter().cloned().chain([name]).collect())
+    }
+
     fn values<'v>(&self, input: &'v Value) -> Vec<&'v Value> {
         self.names().iter().flat_map(|name| values_at(input, name)).collect()
     }
@@ -68,6 +73,49 @@ fn values_at<'v>(input: &'v Value, name: &str) -> Vec<&'v Value> {
 }
 
 impl ToolFields {
+    /// Names a field that holds a line for a shell, or a list of a program and its arguments.
+    pub fn command(self, field: impl Into<String>) -> Self {
+        Self { command: self.command.and(field.into()), ..self }
+    }
+
+    /// Names a field that holds SQL.
+    pub fn sql(self, field: impl Into<String>) -> Self {
+        Self { sql: self.sql.and(field.into()), ..self }
+    }
+
+    /// Names a field that holds paths that are read.
+    pub fn read(self, field: impl Into<String>) -> Self {
+        Self { read: self.read.and(field.into()), ..self }
+    }
+
+    /// Names a field that holds paths that are created or changed.
+    pub fn write(self, field: impl Into<String>) -> Self {
+        Self { write: self.write.and(field.into()), ..self }
+    }
+
+    /// Names a field that holds paths that are removed.
+    pub fn delete(self, field: impl Into<String>) -> Self {
+        Self { delete: self.delete.and(field.into()), ..self }
+    }
+
+    /// Names a field that holds the folder that the tool works in.
+    pub fn cwd(self, field: impl Into<String>) -> Self {
+        Self { cwd: self.cwd.and(field.into()), ..self }
+    }
+
+    /// The common tools whose work it does, so that a policy for those is asked about it.
+    #[cfg(feature = "host")]
+    pub(crate) fn acts_as(&self) -> impl Iterator<Item = &'static str> {
+        let kinds = [
+            (&self.command, "Bash"),
+            (&self.read, "Read"),
+            (&self.write, "Write"),
+            (&self.write, "Edit"),
+            (&self.delete, "Delete"),
+        ];
+        kinds.into_iter().filter(|(fields, _)| !fields.names().is_empty()).map(|(_, tool)| tool)
+    }
+
     /// A field that holds something other than text, or the first one if the input has none of them.
     fn unreadable_field(&self, input: &Value) -> Option<&String> {
         let acting = [&self.command, &self.sql, &self.read, &self.write, &self.delete];

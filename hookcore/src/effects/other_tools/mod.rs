@@ -5,7 +5,7 @@ mod guessed;
 #[cfg(feature = "host")]
 pub(crate) mod unknown;
 
-pub(crate) use described::ToolFields;
+pub use described::ToolFields;
 use serde_json::Value;
 
 use super::Access;

@@ -67,6 +67,10 @@ impl Case<'_> {
         let event = &subject.event;
         let problems = plan.problems.iter().map(|error| Failure::of_config(None, error)).collect();
         let mut hearing = Hearing { problems, ..Hearing::default() };
+        if let Some(error) = event.check_input().err().filter(|_| !subject.is_tool_explained()) {
+            let message = format!("The call can't be read: {error}. `hookcli log` shows how to describe the tool.");
+            hearing.problems.push(Failure::new(FailureKind::Malformed, None, message));
+        }
         let mut selected = Vec::new();
         for entry in plan.entries.iter().filter(|entry| is_asked(entry) && !entry.rules_out(event)) {
             match host.describe(entry, options.deadline) {

@@ -8,7 +8,6 @@ use super::mask::Masked;
 use super::{Case, deliver};
 use crate::agents::Agent;
 use crate::config::Mode;
-use crate::config::tools::descriptions;
 use crate::effects::unknown_tools;
 use crate::host::{Failure, FailureKind, Host, Oversight, Report};
 use crate::protocol::{Event, EventKind, Role};
@@ -44,7 +43,7 @@ fn unknown_tool(case: Case<'_>) -> Option<String> {
     let is_unread = || effects().commands.is_empty() && effects().files.is_empty() && effects().sql.is_empty();
     let is_unknown = match () {
         () if Agent::of(event).knows_tool(tool) => effects().lacks_a_field,
-        () if !descriptions(&case.plan.layers, event).all.is_empty() => false,
+        () if case.subject.is_tool_described() => false,
         // There are too many of these to name them all.
         () if tool.starts_with("mcp__") => unknown_tools::sounds_like_shell_or_files(tool) && is_unread(),
         () => true,

@@ -37,6 +37,11 @@ struct Settlement<'a> {
 impl Saved {
     pub(super) fn settle(self, case: Case<'_>) -> Settled {
         let mut draft = self.into_draft();
+        if case.options.approved && matches!(draft.verdict(), Verdict::Ask | Verdict::Defer) {
+            let decision = &mut draft.decision;
+            (decision.verdict, decision.rule, decision.reason) =
+                (Verdict::Allow, None, Some("A person approved this call.".into()));
+        }
         let Some(config) = case.oversight().config().filter(|_| case.is_live_gate()) else { return Settled(draft) };
         let waivers = std::mem::take(&mut draft.waivers);
         match (Settlement { case, config, event: case.event(), draft: &mut draft }).run(waivers) {
