@@ -2,6 +2,7 @@
 
 mod canary;
 mod commands;
+mod config_file;
 mod context;
 mod dirs;
 mod doctor;

@@ -4,7 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use anyhow::Context as _;
-use hookcore::config::{Change, Trust};
+use hookcore::config::{Change, Trust, TrustReview};
 use hookcore::effects::Workspace;
 use serde_json::json;
 use similar::TextDiff;
@@ -45,7 +45,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let host = context.host_builder().build_lazy();
     let loosened = host.loosened_by(&review);
     if changed && !context.json {
-        print_changes(&files, &components)?;
+        print_files(&files)?;
+        components.iter().try_for_each(|change| print_component(change, &review, context))?;
         print_loosened(&loosened)?;
     }
     if changed && !confirm("A trusted config can run programs and turn guards off. Trust this one?", context.yes)? {
@@ -65,7 +66,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_changes(files: &[Change], components: &[Change]) -> io::Result<()> {
+fn print_files(files: &[Change]) -> io::Result<()> {
     for Change { path, before, after, .. } in files {
         let name = format!(".hookcli/{}", path.display());
         let [before, after] = [before, after].map(|text| text.as_deref().unwrap_or_default().replace("\r\n", "\n"));
@@ -75,15 +76,19 @@ fn print_changes(files: &[Change], components: &[Change]) -> io::Result<()> {
             text(&diff.unified_diff().header(&format!("{name} (trusted)"), &format!("{name} (now)")).to_string())
         )?;
     }
-    for Change { path, before, after, .. } in components {
-        let path = line(&path.to_string_lossy());
-        match (before, after) {
-            (Some(before), Some(after)) => {
-                say!("Changed component {path}\n  was sha256:{before}\n  now sha256:{after}")?
-            }
-            (None, Some(after)) => say!("New component {path}\n  sha256:{after}")?,
-            (_, None) => say!("Removed component {path}")?,
-        }
+    Ok(())
+}
+
+fn print_component(change: &Change, review: &TrustReview, context: &Context) -> anyhow::Result<()> {
+    let path = line(&change.path.to_string_lossy());
+    match (&change.before, &change.after) {
+        (Some(before), Some(after)) => say!("Changed component {path}\n  was sha256:{before}\n  now sha256:{after}")?,
+        (None, Some(after)) => say!("New component {path}\n  sha256:{after}")?,
+        (_, None) => say!("Removed component {path}")?,
+    }
+    if let Some((bytes, settings)) = review.component(&change.path) {
+        super::policy::print_component(bytes, settings, context)?;
+        say!()?;
     }
     Ok(())
 }

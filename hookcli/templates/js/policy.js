@@ -6,6 +6,8 @@ export default policy(
     version: "0.1.0",
     description: "Keeps kubectl out of production.",
     on: "PreToolUse",
+    // Other calls then cost nothing.
+    programs: ["kubectl"],
     // The defaults of `[policy.no-prod.settings]` in the user's config.
     settings: { namespaces: ["prod"] },
   },

@@ -10,7 +10,7 @@ class Settings:
     namespaces: tuple[str, ...] = ("prod",)
 
 
-@policy(name="no-prod", version="0.1.0", on="PreToolUse", settings=Settings)
+@policy(name="no-prod", version="0.1.0", on="PreToolUse", programs=["kubectl"], settings=Settings)
 def judge(event: Event, settings: Settings) -> Decision | None:
     """Keeps kubectl out of production."""
     decision = None

@@ -33,6 +33,7 @@ pub(crate) struct ConfigFile {
     pub(crate) approvals: ApprovalsTable,
     pub(crate) undo: super::undo::UndoTable,
     pub(crate) mask: super::mask::MaskTable,
+    pub(crate) signing: super::Signing,
 }
 
 /// How policies reach the hosts that they are granted.
@@ -60,6 +61,8 @@ pub(crate) struct PolicyTable {
     /// The component must have this digest.
     #[serde(deserialize_with = "digest")]
     pub(crate) sha256: Option<String>,
+    /// The registry or URL that `hookcli policy update` looks at. Nothing is downloaded to judge an event.
+    pub(crate) source: Option<String>,
     /// The events to run on, in place of those that the policy asks for.
     #[serde(deserialize_with = "events")]
     #[schemars(with = "Option<OneOrMore>")]

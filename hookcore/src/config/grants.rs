@@ -15,7 +15,7 @@ pub struct Grants {
     /// Programs with their leading arguments, such as `["git", "status"]`.
     #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "programs")]
     pub process: Vec<Vec<String>>,
-    /// Environment variables that those programs get, besides the minimal ones. The policy may learn their values.
+    /// Environment variables that it may read, and that those programs get besides the minimal ones.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub env: Vec<String>,
     /// Hosts that it may call: `host`, `*.host` or `host:port` over HTTPS, or the same after `http://`.

@@ -21,6 +21,13 @@ pub struct Manifest {
     pub description: Option<String>,
     /// The events that it wants.
     pub on: Vec<Subscription>,
+    /// The programs that it cares about, such as `kubectl`; `*` stands for any text. With these or `paths`, it is
+    /// not run for a tool call that certainly involves none of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<String>,
+    /// The paths that it cares about, as globs: `*.tf`, `deploy/`, `~/.kube/config`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
     /// The capabilities that it asks for. The user still has to grant them.
     #[serde(default, skip_serializing_if = "Grants::is_empty")]
     pub grants: Grants,

@@ -7,13 +7,27 @@ use super::PolicyTable;
 impl PolicyTable {
     pub(crate) fn merge(&mut self, later: Self) {
         // Taken apart, so that a new key can't be forgotten here.
-        let Self { mode, on_failure, component, handler, sha256, on, matcher, fuel, timeout, memory, grants, settings } =
-            later;
+        let Self {
+            mode,
+            on_failure,
+            component,
+            handler,
+            sha256,
+            source,
+            on,
+            matcher,
+            fuel,
+            timeout,
+            memory,
+            grants,
+            settings,
+        } = later;
         self.mode = mode.or(self.mode);
         self.on_failure = on_failure.or(self.on_failure);
         self.handler = handler.or(self.handler.take().filter(|_| component.is_none()));
         self.component = component.or(self.component.take());
         self.sha256 = sha256.or(self.sha256.take());
+        self.source = source.or(self.source.take());
         self.on = on.or(self.on.take());
         self.matcher = matcher.or(self.matcher.take());
         self.fuel = fuel.or(self.fuel);

@@ -158,6 +158,14 @@ impl TrustReview {
         changes(&self.before.components, &self.after.components)
     }
 
+    /// The bytes of a component, by the path that the config gives, and the settings that it would get.
+    pub fn component(&self, path: &Path) -> Option<(&[u8], serde_json::Value)> {
+        let mut tables = self.layers.iter().flat_map(|layer| layer.file.policy.values());
+        let settings = tables.rfind(|table| table.component.as_deref() == Some(path))?.settings.clone();
+        let bytes = self.bytes_by_digest.get(self.after.components.get(path)?)?;
+        Some((bytes, settings.unwrap_or_else(|| serde_json::json!({}))))
+    }
+
     /// Puts what was reviewed in force.
     pub fn accept(self) -> io::Result<()> {
         if self.is_empty() {

@@ -115,6 +115,9 @@ impl Failure {
                 let fix = format!("Restore the file, or if the change is wanted, update `sha256` under {place}.");
                 (FailureKind::Load, fault.to_string(), fix)
             }
+            Fault::Unsigned => {
+                (FailureKind::Load, fault.to_string(), format!("Add a signed version, or remove {place}."))
+            }
             Fault::Compiling => (FailureKind::Compiling, fault.to_string(), "Try again in half a minute.".into()),
             Fault::Unavailable(_) => {
                 (FailureKind::Host, fault.to_string(), "Check the process's resource limits.".into())

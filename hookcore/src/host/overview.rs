@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::plan::{Entry, Plan};
 use super::policy::Code;
 use super::{Failure, Host};
-use crate::config::{ConfigError, Grants, Limits, Manifest, Mode, OnFailure, Scope, Subscription};
+use crate::config::{ConfigError, Grants, Limits, Manifest, Mode, OnFailure, Scope, Signing, Subscription};
 use crate::engine::Action;
 use crate::sandbox::Source;
 use crate::services::model::ModelConfig;
@@ -84,6 +84,11 @@ impl Host {
     /// The `[network]` table's proxy that is in force in this folder.
     pub fn proxy(&self, cwd: &Path) -> Option<String> {
         self.plan_in(cwd).config.network.proxy.clone()
+    }
+
+    /// The `[signing]` table that is in force in this folder.
+    pub fn signing(&self, cwd: &Path) -> Signing {
+        Signing::clone(&self.plan_in(cwd).signing)
     }
 
     /// The `[model]` table that is in force in this folder.

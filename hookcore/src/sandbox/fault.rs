@@ -25,6 +25,8 @@ pub(crate) enum Fault {
     Unreadable { path: PathBuf, cause: String },
     #[error("is not the pinned file: {} has SHA-256 {actual}, not {pinned}", path.display())]
     DigestMismatch { path: PathBuf, actual: String, pinned: String },
+    #[error("is not signed by a key under [signing], which the config requires")]
+    Unsigned,
     #[error("is not a policy component: {0}")]
     Invalid(String),
     #[error("is still being compiled, which happens once after an upgrade or a cleared cache")]

@@ -84,6 +84,7 @@ impl Sandbox {
             limiter: Limiter::new(budget.memory),
             log: Log::default(),
             table: ResourceTable::new(),
+            opened: Vec::new(),
         };
         let mut store = Store::new(guest.0.engine(), state);
         store.limiter(|state| &mut state.limiter);

@@ -119,7 +119,11 @@ impl input::HostEvent for State {
     }
 
     fn fact(&mut self, _: Resource<Event>, name: String) -> Result<Option<String>> {
-        Ok(self.subject()?.fact(&name).as_ref().map(serde_json::to_string).transpose()?)
+        let fact = match name.strip_prefix("env:") {
+            Some(variable) => self.variable(variable)?.map(Into::into),
+            None => self.subject()?.fact(&name),
+        };
+        Ok(fact.as_ref().map(serde_json::to_string).transpose()?)
     }
 
     fn sql(&mut self, _: Resource<Event>) -> Result<Vec<Resource<Statement>>> {

@@ -10,6 +10,7 @@ use super::bindings::hook::policy::runtime;
 use super::capabilities::Access;
 use super::limiter::Limiter;
 use super::log::Log;
+use super::wasi::Opened;
 use super::{Fault, Subject};
 
 pub(super) struct State {
@@ -20,6 +21,7 @@ pub(super) struct State {
     pub(super) limiter: Limiter,
     pub(super) log: Log,
     pub(super) table: ResourceTable,
+    pub(super) opened: Vec<Opened>,
 }
 
 impl State {

@@ -1,5 +1,6 @@
 //! `hookcli log`
 
+mod calls;
 mod filter;
 mod summary;
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 use hookcore::protocol::Verdict;
 use hookcore::store::audit::{AuditLog, Cursor, PolicyRecord, Record};
 
+pub use self::calls::find_call;
 use crate::context::Context;
 use crate::terminal::{line, print_json, say};
 use crate::when;
@@ -95,7 +97,8 @@ fn describe(out: &mut impl Write, record: &Record) -> std::io::Result<()> {
         (None, Some(_)) => format!("{}  ", record.event),
         (None, None) => String::new(),
     };
-    let first = format!("{}  {outcome:7}  {session:8}  {what}{}", when::local(record.time), record.summary);
+    let (time, id) = (when::local(record.time), calls::short_id(record));
+    let first = format!("{time}  {id}  {outcome:7}  {session:8}  {what}{}", record.summary);
     writeln!(out, "{}", line(&first))?;
 
     let mut details: Vec<_> = record.policies.iter().filter_map(objection).collect();

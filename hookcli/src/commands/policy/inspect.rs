@@ -118,3 +118,12 @@ fn settings(schema: &Value) -> Vec<String> {
     };
     schema.get("properties").and_then(Value::as_object).into_iter().flatten().map(describe).collect()
 }
+
+/// What a component says of itself with these settings. It runs in the sandbox, with nothing granted.
+pub fn print_component(bytes: &[u8], settings: Value, context: &Context) -> anyhow::Result<()> {
+    let component = fetch::Component::new(bytes.to_vec());
+    match loading::manifest_of(&component, settings, "it", context) {
+        Ok(manifest) => reach::print(&manifest, None),
+        Err(error) => Ok(say!("{}", crate::terminal::text(error.to_string().lines().next().unwrap_or_default()))?),
+    }
+}

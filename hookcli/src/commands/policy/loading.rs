@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::terminal::line;
 
 /// Settings on the command line. A manifest can depend on them, and a policy can refuse to load without.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 pub struct SettingFlags {
     /// One of the policy's settings, such as namespace=prod or 'hosts=["a", "b"]'
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting)]

@@ -3,8 +3,6 @@
 mod add;
 mod assets;
 mod build;
-mod config_file;
-mod credentials;
 mod fetch;
 mod inspect;
 mod loading;
@@ -13,10 +11,13 @@ mod oci;
 mod push;
 mod reach;
 mod remove;
+mod signing;
 mod test;
+mod update;
 
 use std::process::ExitCode;
 
+pub use self::inspect::print_component;
 pub use self::test::Cases;
 use crate::context::Context;
 
@@ -28,7 +29,7 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Action {
-    /// Start a policy project in Rust, Python, JavaScript or C
+    /// Start a policy project in Rust, Python, JavaScript, TypeScript or C
     New(new::Args),
     /// Build a source file or a project into a component
     Build(build::Args),
@@ -38,6 +39,10 @@ enum Action {
     Inspect(inspect::Args),
     /// Review a component, pin it and add it to the config
     Add(add::Args),
+    /// List the added policies whose registry or URL has another version
+    Outdated(update::Args),
+    /// Add those versions
+    Update(update::Args),
     /// Take a policy out of the config
     Remove(remove::Args),
     /// Publish a component to an OCI registry
@@ -51,6 +56,8 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         Action::Test(args) => test::run(args, context),
         Action::Inspect(args) => inspect::run(args, context),
         Action::Add(args) => add::run(args, context),
+        Action::Outdated(args) => update::outdated(&args, context),
+        Action::Update(args) => update::run(&args, context),
         Action::Remove(args) => remove::run(args, context),
         Action::Push(args) => push::run(args, context),
     }

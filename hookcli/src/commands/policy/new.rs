@@ -76,6 +76,7 @@ fn recipe(language: Language) -> (&'static str, &'static [&'static str]) {
         Language::Rust => ("rust", &["cargo test", BUILD, TEST]),
         Language::Python => ("python", &[VENV, UNITTEST, BUILD, TEST]),
         Language::Js => ("js", &["npm install", "npm test", BUILD, TEST]),
+        Language::Ts => ("ts", &["npm install", "npm test", BUILD, TEST]),
         Language::C => ("c", &[BUILD, TEST]),
     }
 }
@@ -92,7 +93,7 @@ fn vendor_sdk(language: Language, name: &str, folder: &Path) -> anyhow::Result<(
     match language {
         Language::Rust => assets::unpack("sdk/rust", &sdk),
         Language::Python => assets::unpack("sdk/python/hookpolicy", &sdk),
-        Language::Js => {
+        Language::Js | Language::Ts => {
             assets::unpack("sdk/js/src", &sdk.join("src"))?;
             assets::unpack("sdk/js/types", &sdk.join("types"))?;
             assets::write(&sdk.join("package.json"), assets::file("sdk/js/package.json")?)

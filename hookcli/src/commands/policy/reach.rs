@@ -38,7 +38,7 @@ pub fn lines(grants: &Grants) -> Vec<String> {
     let secrets =
         grants.secrets.iter().map(|(name, hosts)| format!("send ${name} to {}, without seeing it", hosts.join(", ")));
     programs
-        .chain(grants.env.iter().map(|name| format!("pass ${name} to those programs, and so learn it")))
+        .chain(grants.env.iter().map(|name| format!("read ${name}")))
         .chain(grants.http.iter().map(|host| format!("call {host}, and send it what it sees")))
         .chain(secrets)
         .chain(grants.files.read.iter().map(|folder| format!("read {folder}")))
@@ -63,6 +63,7 @@ pub fn print(manifest: &Manifest, sha256: Option<&str>) -> anyhow::Result<()> {
         None => on.event.clone(),
     });
     print_list("It sees, and can allow, block or rewrite", events)?;
+    print_list("Of tool calls, only those that may involve", manifest.programs.iter().chain(&manifest.paths).cloned())?;
     match lines(&manifest.grants) {
         asked if asked.is_empty() => say!("\nIt asks for nothing outside the sandbox.")?,
         asked => print_list("It asks to", asked)?,

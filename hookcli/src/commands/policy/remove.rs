@@ -3,11 +3,12 @@
 use std::process::ExitCode;
 
 use anyhow::{Context as _, ensure};
+use hookcore::config::Signature;
 use serde_json::{Value, json};
 
 use super::add::stored_path;
-use super::config_file::{ConfigFile, Scope};
 use super::new;
+use crate::config_file::{ConfigFile, Scope};
 use crate::context::Context;
 use crate::terminal::{confirm, line, print_json, say, text};
 
@@ -44,6 +45,9 @@ pub fn run(Args { name, scope }: Args, context: &Context) -> anyhow::Result<Exit
         && table.get("component").and_then(Value::as_str) == Some(&stored_path(&name))
         && !is_named_nearby(&config, &stored_path(&name));
     let deleted = is_copy && std::fs::remove_file(config.folder().join(stored_path(&name))).is_ok();
+    if deleted {
+        std::fs::remove_file(Signature::file_for(&config.folder().join(stored_path(&name)))).ok();
+    }
     if context.json {
         print_json(
             &json!({"name": name, "config": config.path, "component-deleted": deleted, "in-force": was_trusted}),

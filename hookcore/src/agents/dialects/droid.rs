@@ -109,9 +109,10 @@ fn prepare(_: &str, fields: &mut Fields) {
 }
 
 fn rename_in_edits(input: &mut Fields) {
+    let file = input.get("file_path").cloned().unwrap_or_default();
     let edits = input.get_mut("edits").and_then(Value::as_array_mut).into_iter().flatten();
     for edit in edits.filter_map(Value::as_object_mut) {
-        edit.shift_remove("file_path");
+        edit.insert("file_path".into(), file.clone());
         REPLACEMENT.iter().for_each(|(theirs, ours)| rename(edit, theirs, ours));
     }
 }

@@ -81,10 +81,10 @@ fn drop_at_sign(input: &mut Fields) {
 
 fn edits(input: &mut Fields) {
     drop_at_sign(input);
+    let file = input.get("file_path").cloned().unwrap_or_default();
     let edits = input.get_mut("edits").and_then(Value::as_array_mut).into_iter().flatten();
     for edit in edits.filter_map(Value::as_object_mut) {
-        // It has no such field, so one here would only mislead the guards.
-        edit.shift_remove("file_path");
+        edit.insert("file_path".into(), file.clone());
         rename(edit, "oldText", "old_string");
         rename(edit, "newText", "new_string");
     }

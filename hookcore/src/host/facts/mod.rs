@@ -7,6 +7,8 @@ mod secrets;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use crate::agents::Agent;
@@ -53,7 +55,7 @@ impl Surroundings for Environment {
             "host-paths" => self.host_paths(subject.workspace()).into(),
             "repository" => json!(subject.workspace().repository().to_string_lossy()),
             "temp-dirs" => paths(subject.workspace().temp_dirs()).into(),
-            _ => return None,
+            _ => return utc_offset(name.strip_prefix("utc-offset:")?).map(Into::into),
         })
     }
 }
@@ -77,4 +79,13 @@ fn paths(given: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
     let mut paths: Vec<_> = both.map(|path| path.to_string_lossy().into_owned()).collect();
     paths.dedup();
     paths
+}
+
+/// Seconds east of UTC at `SECONDS` since 1970, here or with `SECONDS:ZONE` in that zone.
+fn utc_offset(query: &str) -> Option<i32> {
+    let (moment, zone) = match query.split_once(':') {
+        Some((moment, zone)) => (moment, TimeZone::get(zone).ok()?),
+        None => (query, TimeZone::system()),
+    };
+    Some(zone.to_offset(Timestamp::from_second(moment.parse().ok()?).ok()?).seconds())
 }

@@ -5,10 +5,10 @@ mod examples;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use super::plan::{Described, Entry, config_error};
+use super::plan::{Concerns, Described, Entry, config_error};
 use super::policy::Code;
 use super::{Failure, Host};
-use crate::config::{Grants, Limits, Manifest, check_event_name, sha256_hex};
+use crate::config::{Grants, Limits, Manifest, Signature, check_event_name, sha256_hex};
 use crate::engine::Matcher;
 use crate::sandbox::{Budget, Fault, Guest, Permissions, Sandbox, Source};
 
@@ -63,6 +63,11 @@ impl Host {
         let failure = |fault: Fault| Failure::of_policy(entry, &fault, limits, "");
 
         let digest = source.digest(&self.cache).map_err(failure)?;
+        if let Some((file, signing)) = &entry.signed
+            && signing.signer(&Signature::stored_for(file), &digest).is_none()
+        {
+            return Err(failure(Fault::Unsigned));
+        }
         let cached = format!("{digest}-{:.32}.manifest", sha256_hex(settings));
         if let Some(manifest) = self.cache.read(&cached).and_then(|json| serde_json::from_slice(&json).ok()) {
             return Ok((manifest, digest));
@@ -114,6 +119,7 @@ impl Host {
             }),
             subscriptions,
             matcher: matcher(&entry.table.matcher),
+            concerns: Concerns::of(&manifest).unwrap_or_default(),
             manifest,
         }
     }
@@ -128,5 +134,6 @@ fn parse_manifest(json: &str) -> Result<Manifest, String> {
             return Err(format!("the matcher `{}` is not a valid regular expression: {error}", matcher.as_str()));
         }
     }
+    Concerns::of(&manifest).map_err(|error| format!("in `paths`: {error}"))?;
     Ok(manifest)
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::builtins;
-use crate::config::{ConfigError, Layer, Limits, Manifest, Mode, OnFailure, PolicyTable, Scope, tools};
+use super::{Concerns, builtins};
+use crate::config::{ConfigError, Layer, Limits, Manifest, Mode, OnFailure, PolicyTable, Scope, Signing, tools};
 use crate::engine::Matcher;
 use crate::host::policy::Code;
 use crate::host::{Failure, FailureKind, Report};
@@ -24,6 +24,8 @@ pub(in crate::host) struct Entry {
     pub(in crate::host) identity: String,
     /// From a project that the user hasn't trusted, so that it can only ask or deny on gates.
     pub(in crate::host) untrusted: bool,
+    /// If it must be signed: the file beside which its signatures are, and by whom.
+    pub(in crate::host) signed: Option<(PathBuf, Arc<Signing>)>,
     /// What the `model` and `http` capabilities use.
     pub(in crate::host) model: Option<Arc<dyn Model>>,
     pub(in crate::host) proxy: Option<String>,
@@ -44,6 +46,7 @@ pub(in crate::host) struct Described {
     pub(in crate::host) has_side_effects: bool,
     pub(in crate::host) subscriptions: Vec<(String, Matcher)>,
     pub(in crate::host) matcher: Matcher,
+    pub(in crate::host) concerns: Concerns,
 }
 
 impl Entry {

@@ -3,6 +3,7 @@
 
 pub(super) mod builtins;
 mod classic;
+mod concerns;
 mod entry;
 mod instances;
 mod means;
@@ -16,6 +17,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+pub(super) use self::concerns::Concerns;
 pub(super) use self::entry::{Described, Entry, config_error};
 use self::instances::Instance;
 use self::means::Means;
@@ -25,7 +27,7 @@ pub(super) use self::projects::ProjectPlans;
 use super::Oversight;
 use super::policy::{Code, Policy};
 use crate::config::{
-    ConfigError, ConfigFile, Layer, PolicyTable, ProjectLayers, Scope, masking, merged_tables, nearest,
+    ConfigError, ConfigFile, Layer, PolicyTable, ProjectLayers, Scope, Signing, masking, merged_tables, nearest,
 };
 use crate::mask;
 use crate::sandbox::Source;
@@ -66,6 +68,7 @@ pub(super) struct Plan {
     pub(super) config: Arc<ConfigFile>,
     /// The files that are in force, weakest first.
     pub(super) layers: Vec<Arc<Layer>>,
+    pub(super) signing: Arc<Signing>,
     /// None if masking is off.
     pub(super) masking: Option<Arc<mask::Settings>>,
     /// What is wrong with config that is in force. It fails closed.
@@ -94,6 +97,7 @@ impl Plan {
         });
         plan.config = Arc::clone(&projects.config);
         plan.masking = masking(&layers, base.masks, site.home);
+        plan.signing = Arc::new(Signing::of(&layers));
         plan.layers.clone_from(&layers);
 
         let (administrators, others): (Vec<_>, Vec<_>) =
@@ -152,7 +156,7 @@ impl Plan {
 
     fn add(&mut self, name: &str, instance: Instance, means: &Means, site: Site<'_>) {
         let scope = instance.scope();
-        let Instance { code, identity, mut table, layers, untrusted, .. } = instance;
+        let Instance { code, component, identity, mut table, layers, untrusted } = instance;
         let mut code = match classic::code(&mut table, means) {
             Ok(handler) => match handler.or(code).or_else(|| builtins::source(name).map(Code::Component)) {
                 Some(code) => code,
@@ -176,6 +180,7 @@ impl Plan {
             layers,
             identity: format!("{managed}{name} {identity}"),
             untrusted,
+            signed: component.filter(|_| self.signing.is_required()).map(|path| (path, Arc::clone(&self.signing))),
             model: means.model.clone(),
             proxy: means.config.network.proxy.clone(),
             neighbour: site.is_neighbour.then(|| site.project.to_owned()),

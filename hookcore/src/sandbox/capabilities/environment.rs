@@ -1,4 +1,4 @@
-//! The environment of a policy's processes.
+//! The environment, as a policy and its processes see it.
 //!
 //! The hook's own holds the agent's API key, and a project can add to it. So only a few variables pass, and none of
 //! them lets the project swap a granted program for its own.
@@ -7,7 +7,8 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::Use;
+use super::error::Failure;
+use super::{Fault, State, Use};
 
 const PLAIN: &[&str] = &["USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PATHEXT"];
 /// Where toolchains and scratch files live. These pass unless they point into the project.
@@ -29,6 +30,28 @@ const FOLDERS: &[&str] = &[
     "APPDATA",
     "LOCALAPPDATA",
 ];
+
+impl State {
+    /// A variable that isn't granted ends the guest, which would otherwise take it for unset.
+    pub(in crate::sandbox) fn variable(&self, name: &str) -> wasmtime::Result<Option<String>> {
+        let read = self.attempt(|call| {
+            let action = format!("read ${name}");
+            call.permissions.require(
+                &action,
+                "env",
+                |grants| &grants.env,
+                |granted| granted == name,
+                name.to_owned(),
+            )?;
+            let real = || Some(env::var_os(name)?.to_string_lossy().into_owned());
+            Ok(call.stand_ins.map_or_else(real, |stand_ins| stand_ins.variable(name)))
+        });
+        read?.map_err(|failure| match failure {
+            Failure::Returned(_, message) => Fault::Error(message).into(),
+            Failure::Fatal(fault) => fault.into(),
+        })
+    }
+}
 
 pub(super) fn variables<'a>(call: &Use<'a>) -> Vec<(&'a str, OsString)> {
     let workspace = call.subject.workspace();

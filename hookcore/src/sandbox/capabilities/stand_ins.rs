@@ -43,6 +43,8 @@ pub struct StandIns {
     model: Vec<ModelStandIn>,
     /// The text of each file that exists, by path. A relative path starts at the project.
     files: BTreeMap<String, String>,
+    /// The environment variables that are set.
+    env: BTreeMap<String, String>,
     /// The policy's lasting state.
     state: BTreeMap<String, String>,
     /// Its state for the session.
@@ -101,6 +103,17 @@ impl StandIns {
     /// `write docs/a.md`, `remove docs/a.md` and `state count`.
     pub fn calls(&self) -> Vec<String> {
         self.done().calls.clone()
+    }
+
+    /// Adds files that exist, by path.
+    #[must_use]
+    pub fn with_files(mut self, files: impl IntoIterator<Item = (String, String)>) -> Self {
+        self.files.extend(files);
+        self
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
+        self.env.get(name).cloned()
     }
 
     fn done(&self) -> MutexGuard<'_, Done> {

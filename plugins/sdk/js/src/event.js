@@ -559,4 +559,13 @@ export class Event {
   fact(name) {
     return parsed(this.#raw.fact(name));
   }
+
+  /**
+   * An environment variable. One that isn't granted fails the policy.
+   * @param {string} name
+   * @returns {string | undefined}
+   */
+  env(name) {
+    return this.fact(`env:${name}`);
+  }
 }

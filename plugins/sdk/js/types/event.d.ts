@@ -300,6 +300,12 @@ export class Event {
      * @returns {any}
      */
     fact(name: string): any;
+    /**
+     * An environment variable. One that isn't granted fails the policy.
+     * @param {string} name
+     * @returns {string | undefined}
+     */
+    env(name: string): string | undefined;
     #private;
 }
 /**

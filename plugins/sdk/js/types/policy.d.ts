@@ -15,6 +15,14 @@ export type Options<Settings> = {
      * The tools that it wants, such as `Bash|Monitor`.
      */
     matcher?: string | undefined;
+    /**
+     * With these or `paths`, it isn't run for a call that certainly involves none of them.
+     */
+    programs?: string[] | ((settings: Settings) => string[]) | undefined;
+    /**
+     * Globs.
+     */
+    paths?: string[] | ((settings: Settings) => string[]) | undefined;
     version?: string | undefined;
     description?: string | undefined;
     /**

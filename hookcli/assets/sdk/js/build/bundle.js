@@ -1,5 +1,6 @@
 // Usage: node bundle.js JCO ENTRY OUT, from the project's folder.
 // Makes one module of a policy, its dependencies and the SDK, with the bundler that jco installs.
+// Beside it go the list of the author's files, and a draft: the same without the SDK.
 
 import { writeFileSync } from "node:fs";
 import { createRequire, isBuiltin, SourceMap } from "node:module";
@@ -19,11 +20,11 @@ const fromJco = createRequire(path.join(jco, "package.json"));
 const PORTABLE = /^(assert|buffer|events|path|punycode|querystring|string_decoder|url|util)(\/|$)/;
 /** @type {[RegExp, string][]} */
 const ADVICE = [
-  [/^fs/, "there is no file system; use `files` or `state` from hookpolicy"],
+  [/^fs/, "use `files` from hookpolicy, with grants.files"],
   [/^child_process/, "there are no child processes; use `process` from hookpolicy"],
   [/^(http|https|http2|net|tls|dns|dgram)/, "there are no sockets; use `http` from hookpolicy"],
   [/^crypto/, "use the global `crypto`"],
-  [/^(os|process)/, "there is no environment; use the event and the settings"],
+  [/^(os|process)/, "use the event, the settings, or event.env(NAME) with grants.env"],
 ];
 
 /** @type {Set<string>} */
@@ -91,20 +92,36 @@ async function bundle() {
   // The engine lacks Unicode property escapes in regular expressions, which jco can spell out.
   /** @type {{ engineCompatPlugin(): Plugin }} */
   const { engineCompatPlugin } = await import(pathToFileURL(path.join(jco, "dist/engine-compat.js")).href);
-  const build = await rolldown({
-    input: path.join(sdk, "build/guest.js"),
-    platform: "browser",
-    plugins: [sandbox, engineCompatPlugin()],
-    transform: { target: "es2022", define: { global: "globalThis" }, inject: { Buffer: ["node:buffer", "Buffer"] } },
-    experimental: { attachDebugInfo: "none" },
-    logLevel: "silent",
-  });
-  const { output } = await build.generate({ dir: out, format: "esm", codeSplitting: false, sourcemap: "hidden" });
-  const [{ code, map }] = output;
-  const table = JSON.stringify(lineTable(code, JSON.parse(String(map))));
+  /**
+   * @param {string} input
+   * @param {"esm" | "cjs"} format
+   * @param {string[]} external
+   */
+  async function generate(input, format, external) {
+    const build = await rolldown({
+      input,
+      external,
+      platform: "browser",
+      plugins: [sandbox, engineCompatPlugin()],
+      transform: { target: "es2022", define: { global: "globalThis" }, inject: { Buffer: ["node:buffer", "Buffer"] } },
+      experimental: { attachDebugInfo: "none" },
+      logLevel: "silent",
+    });
+    const { output } = await build.generate({ dir: out, format, exports: "named", codeSplitting: false, sourcemap: "hidden" });
+    const [{ code, map, moduleIds }] = output;
+    return { code, lines: lineTable(code, JSON.parse(String(map))), moduleIds };
+  }
+
+  const { code, lines, moduleIds } = await generate(path.join(sdk, "build/guest.js"), "esm", []);
+  const table = JSON.stringify(lines);
   writeFileSync(path.join(out, "lines.json"), table);
   // On the first line, which holds an import, so that no line moves.
   writeFileSync(path.join(out, BUNDLE), `globalThis.hookpolicyLines = ${JSON.stringify(table)}; ${code}`);
+  const own = moduleIds.filter((id) => path.isAbsolute(id) && !id.startsWith(sdk) && !id.includes("node_modules"));
+  writeFileSync(path.join(out, "shipped.txt"), own.map(shown).sort().join("\n"));
+  // A module that awaits at its top level has no draft.
+  const draft = await generate(entry, "cjs", ["hookpolicy"]).catch(() => null);
+  writeFileSync(path.join(out, "draft.json"), JSON.stringify(draft && { code: draft.code, lines: draft.lines }));
 }
 
 try {

@@ -6,7 +6,7 @@
  */
 
 export const BUNDLE = "hookpolicy-bundle.js";
-const PLACE = /hookpolicy-bundle\.js:(\d+):(\d+)/g;
+export const DRAFT = "hookpolicy-draft.js";
 const MAX_FRAMES = 6;
 
 /**
@@ -15,8 +15,8 @@ const MAX_FRAMES = 6;
  * @param {LineTable} table
  * @returns {string[]}
  */
-export function placesIn(stack, table) {
-  const places = [...stack.matchAll(PLACE)].flatMap(([, line, column]) => {
+export function placesIn(stack, table, bundle = BUNDLE) {
+  const places = [...stack.matchAll(new RegExp(`${bundle}:(\\d+):(\\d+)`, "g"))].flatMap(([, line, column]) => {
     const stretches = table.lines[Number(line) - 1] ?? [];
     const stretch = stretches.findLast(([start]) => start < Number(column)) ?? stretches[0];
     const file = stretch && table.files[stretch[1]];

@@ -14,6 +14,8 @@ import { parse, schemaOf } from "./settings.js";
  * @property {string} name Lower-case letters, digits and dashes.
  * @property {Subscriptions | ((settings: Settings) => Subscriptions)} on
  * @property {string} [matcher] The tools that it wants, such as `Bash|Monitor`.
+ * @property {string[] | ((settings: Settings) => string[])} [programs] With these or `paths`, it isn't run for a call that certainly involves none of them.
+ * @property {string[] | ((settings: Settings) => string[])} [paths] Globs.
  * @property {string} [version]
  * @property {string} [description]
  * @property {Settings} [settings] The defaults, which also give the keys and their types. `maxPods` is `max-pods` in the config.
@@ -30,7 +32,7 @@ import { parse, schemaOf } from "./settings.js";
  * @property {(settings?: Record<string, unknown>) => Record<string, unknown>} manifest
  */
 
-const KEYS = ["name", "on", "matcher", "version", "description", "settings", "check", "grants", "limits", "rules"];
+const KEYS = "name on matcher programs paths version description settings check grants limits rules".split(" ");
 
 /**
  * @template {object} [Settings={}]
@@ -43,7 +45,7 @@ export function policy(options, judge) {
     throw new TypeError('a policy is written policy({ name: "no-prod", on: "PreToolUse" }, (event) => { … })');
   }
   onlyKeys("a policy", options, KEYS);
-  const { on, matcher, settings: defaults = {}, check, grants, limits, ...fixed } = options;
+  const { on, matcher, programs, paths, settings: defaults = {}, check, grants, limits, ...fixed } = options;
 
   /** @param {unknown} given */
   function read(given = {}) {
@@ -64,6 +66,8 @@ export function policy(options, judge) {
       return {
         ...fixed,
         on: subscriptions(typeof on === "function" ? on(settings) : on, matcher),
+        programs: typeof programs === "function" ? programs(settings) : programs,
+        paths: typeof paths === "function" ? paths(settings) : paths,
         grants: typeof grants === "function" ? grants(settings) : grants,
         limits: typeof limits === "function" ? limits(settings) : limits,
         "settings-schema": { properties: {}, additionalProperties: false, ...schemaOf(defaults) },

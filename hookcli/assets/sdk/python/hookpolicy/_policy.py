@@ -16,7 +16,10 @@ Judge = Callable[[Event], Decision | None] | Callable[[Event, SettingsT], Decisi
 class Policy(Generic[SettingsT]):
     """What `@policy` makes of a function. Call it with an event from `hookpolicy.testing` to test it natively."""
 
-    def __init__(self, judge: Callable[..., object], shape: Shape, takes_settings: bool, parts: dict[str, Any]) -> None:
+    def __init__(
+        self, judge: Callable[..., object], shape: Shape, takes_settings: bool, parts: dict[str, Any], include: list[str]
+    ) -> None:
+        self.include = include
         self._judge = judge
         self._shape = shape
         self._takes_settings = takes_settings
@@ -50,6 +53,8 @@ def policy(
     *,
     on: Subscriptions | Callable[[SettingsT], Subscriptions],
     matcher: str | None = None,
+    programs: Sequence[str] | Callable[[SettingsT], Sequence[str]] | None = None,
+    paths: Sequence[str] | Callable[[SettingsT], Sequence[str]] | None = None,
     name: str | None = None,
     version: str | None = None,
     description: str | None = None,
@@ -57,12 +62,16 @@ def policy(
     grants: Grants | Callable[[SettingsT], Grants] | None = None,
     limits: Limits | Callable[[SettingsT], Limits] | None = None,
     rules: Sequence[Rule] | None = None,
+    include: Sequence[str] = (),
 ) -> Callable[[Judge[SettingsT]], Policy[SettingsT]]:
     """Makes a function of the event into a policy.
 
     `on` names the events and `matcher` the tools, such as `Bash|Monitor`. `name` and `description` default to the
     function's name and docstring. With `settings`, a dataclass, the function gets an instance as its second argument,
-    and `on`, `grants` and `limits` may be functions of it.
+    and `on`, `programs`, `paths`, `grants` and `limits` may be functions of it.
+
+    With `programs` or `paths`, it isn't run for a call that certainly involves none of them. `include` has globs of the
+    project's files to ship besides what it imports: data, and modules that it loads by name.
     """
 
     def decorate(judge: Judge[SettingsT]) -> Policy[SettingsT]:
@@ -80,10 +89,12 @@ def policy(
             "description": description or " ".join((inspect.getdoc(judge) or "").split("\n\n")[0].split()) or None,
             "on": on,
             "matcher": matcher,
+            "programs": programs,
+            "paths": paths,
             "grants": grants,
             "limits": limits,
             "rules": rules,
         }
-        return Policy(judge, shape_of(settings), settings is not None, parts)
+        return Policy(judge, shape_of(settings), settings is not None, parts, [include] if isinstance(include, str) else [*include])
 
     return decorate

@@ -160,6 +160,11 @@ impl Event {
         parse(name, self.handle.fact(name))
     }
 
+    /// An environment variable. One that isn't granted fails the policy.
+    pub fn env(&self, name: &str) -> Result<Option<String>> {
+        self.fact(&format!("env:{name}"))
+    }
+
     /// The tool's input, as your own type or a [`Value`](crate::Value).
     pub fn tool_input<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         self.field("/tool_input")

@@ -44,12 +44,23 @@ impl Manifest {
         }
     }
 
+    /// Names programs that it cares about. With these or [`paths`](Self::paths), it isn't run for a call that
+    /// certainly involves none of them.
+    pub fn programs(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        names.into_iter().fold(self, |manifest, name| manifest.add(&["programs"], name.as_ref().into()))
+    }
+
+    /// Names paths that it cares about, as globs.
+    pub fn paths(self, globs: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        globs.into_iter().fold(self, |manifest, glob| manifest.add(&["paths"], glob.as_ref().into()))
+    }
+
     /// Asks to run a program with these leading arguments.
     pub fn grant_process(self, argv: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.add(&["grants", "process"], argv.into_iter().map(|word| Value::from(word.as_ref())).collect())
     }
 
-    /// Asks for an environment variable to be passed to the programs that it runs.
+    /// Asks for an environment variable: to read it, and to have it passed to the programs that it runs.
     pub fn grant_env(self, name: &str) -> Self {
         self.add(&["grants", "env"], name.into())
     }

@@ -7,7 +7,7 @@ use anyhow::{Context as _, bail};
 use wit_bindgen_core::Files;
 use wit_bindgen_core::wit_parser::Resolve;
 
-use super::{Build, component, tool};
+use super::{Build, Compiled, component, tool};
 use crate::commands::policy::assets;
 
 const INSTALL: &str = "Install one:\n  \
@@ -17,19 +17,41 @@ const INSTALL: &str = "Install one:\n  \
 /// The target's present name, then the one that it had before clang 19.
 const TARGETS: [&str; 2] = ["--target=wasm32-wasip1", "--target=wasm32-wasi"];
 
-pub fn build(build: &Build) -> anyhow::Result<Vec<u8>> {
+/// The C library would quietly answer that a variable is unset, and that local time is UTC.
+const REFUSALS: &str = r#"
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+char *__wrap_getenv(const char *name) {
+    fprintf(stderr, "getenv(\"%s\") can't work in the sandbox: ask for grants.env, and read the fact `env:%s`\n", name, name);
+    abort();
+}
+#define NO_LOCAL_TIME { fputs("the C library has no time zones here: read the fact `utc-offset:SECONDS`\n", stderr); abort(); }
+struct tm *__wrap_localtime(const time_t *when) NO_LOCAL_TIME
+struct tm *__wrap_localtime_r(const time_t *when, struct tm *into) NO_LOCAL_TIME
+time_t __wrap_mktime(struct tm *when) NO_LOCAL_TIME
+"#;
+
+pub fn build(build: &Build) -> anyhow::Result<Compiled> {
     let (clang, target) = find_clang(build.scratch)?;
     let bindings = build.scratch.join("bindings");
     write_bindings(&bindings)?;
     let module = build.scratch.join("module.wasm");
 
-    let mut command = Command::new(clang);
+    let refusals = build.scratch.join("refusals.c");
+    assets::write(&refusals, REFUSALS)?;
+    let mut command = Command::new(&clang);
     command.current_dir(&build.source.root).args([target, "-mexec-model=reactor", "-O2", "-Wall"]);
     // With the stack first, overflowing it traps instead of overwriting data.
     command.args(["-Wl,--stack-first,-z,stack-size=1048576,--strip-debug", "-I"]).arg(&bindings);
+    command.arg("-Wl,--wrap=getenv,--wrap=localtime,--wrap=localtime_r,--wrap=mktime").arg(refusals);
     command.args(sources(build)?).arg(bindings.join("policy.c")).arg(bindings.join("policy_component_type.o"));
     tool::compile(command.arg("-o").arg(&module), build.source.relative_entry())?;
-    component::from_module(&tool::read(&module)?)
+    let mut list = Command::new(clang);
+    list.current_dir(&build.source.root).args([target, "-MM", "-I"]).arg(&bindings).args(sources(build)?);
+    let list = tool::compile(&mut list, build.source.relative_entry())?;
+    let shipped = tool::dependencies(&String::from_utf8_lossy(&list), &build.source.root);
+    Ok(Compiled { bytes: component::from_module(&tool::read(&module)?)?, shipped })
 }
 
 /// Writes `policy.h`, `policy.c` and the object that carries the WIT, as `wit-bindgen c` would.

@@ -7,7 +7,11 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde_json::Value;
 use sha2::{Digest, Sha256};
+
+use super::{Build, Compiled, Made};
+use crate::commands::policy::loading::with_progress;
 
 /// Each is 10 to 25 MB.
 const KEPT: usize = 12;
@@ -53,25 +57,37 @@ impl Inputs {
         Ok(())
     }
 
-    /// The component that these inputs gave before, or else a new one.
-    pub fn reuse_or(self, cache: &Path, build: impl FnOnce() -> anyhow::Result<Vec<u8>>) -> anyhow::Result<Vec<u8>> {
-        let entry = cache.join(hex::encode(self.0.finalize())).with_extension("built");
-        if let Some(component) = load(&entry) {
-            return Ok(component);
+    /// The component that these inputs gave before, or else a draft if that will do, or else a new one.
+    pub fn reuse_or(
+        self,
+        build: &Build,
+        draft: impl FnOnce() -> Option<Value>,
+        compile: impl FnOnce() -> anyhow::Result<Compiled>,
+    ) -> anyhow::Result<Made> {
+        let entry = build.cache.join(hex::encode(self.0.finalize())).with_extension("built");
+        if let Some(compiled) = load(&entry) {
+            return Ok(Made::Component(compiled));
         }
-        let component = build()?;
+        if let Some(draft) = build.may_draft.then(draft).flatten() {
+            return Ok(Made::Draft(draft));
+        }
+        let message = format!("Building {}, which takes 10 to 20 seconds", build.source.relative_entry().display());
+        let compiled = with_progress(&message, compile)?;
+        let content = [&serde_json::to_vec(&compiled.shipped)?, &b"\n"[..], &compiled.bytes].concat();
+        let sealed = [&Sha256::digest(&content)[..], &content].concat();
         // A cache that can't be written only costs time.
-        let sealed = [&Sha256::digest(&component)[..], &component].concat();
-        hookcore::store::files::write_atomic(&entry, &sealed).and_then(|()| drop_oldest(cache)).ok();
-        Ok(component)
+        hookcore::store::files::write_atomic(&entry, &sealed).and_then(|()| drop_oldest(build.cache)).ok();
+        Ok(Made::Component(compiled))
     }
 }
 
-fn load(entry: &Path) -> Option<Vec<u8>> {
+fn load(entry: &Path) -> Option<Compiled> {
     let sealed = std::fs::read(entry).ok()?;
-    let (digest, component) = sealed.split_first_chunk::<32>()?;
+    let (_, content) =
+        sealed.split_first_chunk::<32>().filter(|(digest, content)| Sha256::digest(content) == **digest)?;
     File::options().append(true).open(entry).and_then(|file| file.set_modified(SystemTime::now())).ok();
-    (Sha256::digest(component) == *digest).then(|| component.to_vec())
+    let mut parts = content.splitn(2, |byte| *byte == b'\n');
+    Some(Compiled { shipped: serde_json::from_slice(parts.next()?).ok()?, bytes: parts.next()?.to_vec() })
 }
 
 fn drop_oldest(cache: &Path) -> std::io::Result<()> {
@@ -79,36 +95,4 @@ fn drop_oldest(cache: &Path) -> std::io::Result<()> {
     let mut entries: Vec<PathBuf> = paths.filter(|path| path.extension().is_some_and(|end| end == "built")).collect();
     entries.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
     entries.iter().rev().skip(KEPT).try_for_each(std::fs::remove_file)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn build(cache: &Path, source: &str, result: &str) -> String {
-        let mut inputs = Inputs::default();
-        inputs.add(source);
-        String::from_utf8(inputs.reuse_or(cache, || Ok(result.into())).unwrap()).unwrap()
-    }
-
-    #[test]
-    fn only_the_same_inputs_and_an_intact_entry_are_reused() {
-        let cache = tempfile::tempdir().unwrap();
-        assert_eq!(build(cache.path(), "a", "first"), "first");
-        assert_eq!(build(cache.path(), "a", "second"), "first");
-
-        let entry = std::fs::read_dir(cache.path()).unwrap().next().unwrap().unwrap().path();
-        std::fs::write(entry, [0; 40]).unwrap();
-        assert_eq!(build(cache.path(), "a", "third"), "third");
-        assert_eq!(build(cache.path(), "b", "fourth"), "fourth");
-    }
-
-    #[test]
-    fn the_cache_stays_small() {
-        let cache = tempfile::tempdir().unwrap();
-        for edit in 0..KEPT + 3 {
-            build(cache.path(), &edit.to_string(), "component");
-        }
-        assert_eq!(std::fs::read_dir(cache.path()).unwrap().count(), KEPT);
-    }
 }

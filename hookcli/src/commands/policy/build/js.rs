@@ -6,17 +6,17 @@ use std::process::Command;
 use anyhow::{Context as _, ensure};
 
 use super::cache::Inputs;
-use super::{Build, tool};
+use super::{Build, Compiled, Made, tool, toolchain};
 use crate::commands::policy::assets;
 
 const PACKAGE: &str = "@bytecodealliance/jco";
 const VERSION: &str = "1.42.0";
 
-pub fn build(build: &Build) -> anyhow::Result<Vec<u8>> {
+pub fn build(build: &Build) -> anyhow::Result<Made> {
     let node = which::which("node")
         .ok()
         .context("a JavaScript policy needs Node.js 20.19 or newer on PATH. Install it from https://nodejs.org")?;
-    let jco = find_jco(&build.source.root)?;
+    let jco = find_jco(build)?;
     let [sdk, wit, out] = ["sdk", "wit", "out"].map(|name| build.scratch.join(name));
     assets::unpack("sdk/js", &sdk)?;
     assets::unpack("wit", &wit)?;
@@ -30,24 +30,36 @@ pub fn build(build: &Build) -> anyhow::Result<Vec<u8>> {
     let mut inputs = Inputs::default();
     inputs.add(tool::read(&jco.join("package.json"))?);
     inputs.add_tree(build.scratch)?;
-    inputs.reuse_or(build.cache, || {
-        tool::note(&format!("Building {} with jco…", entry.display()));
+    let draft = || serde_json::from_slice(&tool::read(&out.join("draft.json")).ok()?).ok()?;
+    inputs.reuse_or(build, draft, || {
         let mut componentize = Command::new(&node);
         componentize.current_dir(&build.source.root).arg(sdk.join("build/componentize.js")).arg(&jco).arg(&wit);
         tool::compile(componentize.arg(&out), entry)?;
-        tool::read(&out.join("policy.wasm"))
+        Ok(Compiled {
+            bytes: tool::read(&out.join("policy.wasm"))?,
+            shipped: tool::read_lines(&out.join("shipped.txt"))?,
+        })
     })
 }
 
-/// jco's package: the project's own, or else the one behind `jco` on PATH.
-fn find_jco(root: &Path) -> anyhow::Result<PathBuf> {
+/// jco's package: the project's own, the one behind `jco` on PATH, or else one in the cache.
+fn find_jco(build: &Build) -> anyhow::Result<PathBuf> {
     let inside = |folder: &Path| folder.join("node_modules").join(PACKAGE);
     let on_path = which::which("jco").ok().and_then(|program| program.canonicalize().ok());
-    let folders = root.ancestors().chain(on_path.iter().flat_map(|program| program.ancestors()));
+    let folders = build.source.root.ancestors().chain(on_path.iter().flat_map(|program| program.ancestors()));
     let install = format!("npm install --save-dev --save-exact {PACKAGE}@{VERSION}");
-    let jco = folders.map(inside).find(|package| package.join("package.json").is_file()).with_context(|| {
-        format!("a JavaScript policy needs jco, which is neither in node_modules nor on PATH. Install it:\n  {install}")
-    })?;
+    let pinned = format!("{PACKAGE}@{VERSION}");
+    let steps = |_: &Path| {
+        let mut npm = Command::new(which::which("npm").context("there is no npm on PATH")?);
+        npm.args(["install", "--prefix", ".", "--no-audit", "--no-fund", "--save-exact", &pinned]);
+        Ok(vec![npm])
+    };
+    let jco = match folders.map(inside).find(|package| package.join("package.json").is_file()) {
+        Some(jco) => jco,
+        None => inside(&toolchain::in_cache(build, &pinned, steps).with_context(|| {
+            format!("a JavaScript policy needs `{install}`, which is neither in node_modules nor on PATH")
+        })?),
+    };
 
     let package: serde_json::Value = serde_json::from_slice(&tool::read(&jco.join("package.json"))?)?;
     let version = package.get("version").and_then(|version| version.as_str()).unwrap_or_default();

@@ -3,21 +3,24 @@
 mod c;
 mod cache;
 mod component;
+mod credentials;
 mod js;
 mod python;
 mod rust;
 mod source;
 mod tool;
+mod toolchain;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, ensure};
+use anyhow::{Context as _, bail, ensure};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 pub use self::c::write_bindings as write_c_bindings;
 pub use self::source::Language;
-use self::source::Source;
+pub use self::source::Source;
 use crate::context::Context;
 use crate::terminal::{line, print_json, say};
 
@@ -38,6 +41,29 @@ struct Build<'a> {
     scratch: &'a Path,
     /// Lasts between builds.
     cache: &'a Path,
+    /// A draft will do, where a component would be slow to build.
+    may_draft: bool,
+    /// The answer to an offer to install a toolchain.
+    yes: bool,
+}
+
+/// What a language's build gives.
+enum Made {
+    Component(Compiled),
+    Draft(Value),
+}
+
+struct Compiled {
+    bytes: Vec<u8>,
+    /// The author's files that went into it, by their paths from the source's root.
+    shipped: Vec<String>,
+}
+
+/// What cases can be run on.
+pub struct Testable {
+    pub component: PathBuf,
+    /// The sources as they are now, if the component is of an earlier version. Its interpreter can run them.
+    pub draft: Option<Value>,
 }
 
 #[derive(serde::Serialize)]
@@ -46,27 +72,12 @@ struct Built {
     language: Language,
     bytes: usize,
     sha256: String,
+    shipped: Vec<String>,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
-    let built = build(&args.path, args.output, context)?;
-    if context.json {
-        print_json(&built)?;
-    } else {
-        let path = built.component.display().to_string();
-        say!("Built {} ({}).", line(&path), indicatif::DecimalBytes(built.bytes as u64))?;
-    }
-    Ok(ExitCode::SUCCESS)
-}
-
-/// Builds a source file or a project and returns where its component is.
-pub fn component(path: &Path, context: &Context) -> anyhow::Result<PathBuf> {
-    Ok(build(path, None, context)?.component)
-}
-
-fn build(path: &Path, output: Option<PathBuf>, context: &Context) -> anyhow::Result<Built> {
-    let source = Source::find(path)?;
-    let output = output.unwrap_or_else(|| source.default_output.clone());
+    let source = Source::find(&args.path)?;
+    let output = args.output.unwrap_or_else(|| source.default_output.clone());
     ensure!(!output.is_dir(), "{} is a folder; -o takes a file, such as policy.wasm", output.display());
     // A slip of tab completion must not cost anyone their source.
     ensure!(
@@ -74,22 +85,49 @@ fn build(path: &Path, output: Option<PathBuf>, context: &Context) -> anyhow::Res
         "{} exists and is not a .wasm file, so it was left alone; choose another -o",
         output.display()
     );
+    let Made::Component(compiled) = make(&source, false, context)? else { bail!("it gave no component") };
+    let built = finish(&source, compiled, output, context)?;
+    super::test::prove_drafts(&source.default_output, context)?;
+    if context.json {
+        print_json(&built)?;
+    } else {
+        let (path, size) = (built.component.display().to_string(), indicatif::DecimalBytes(built.bytes as u64));
+        say!("Built {} ({size}), with these of your files:", line(&path))?;
+        built.shipped.iter().try_for_each(|file| say!("  {}", line(file)))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
 
+pub fn testable(source: &Source, may_draft: bool, context: &Context) -> anyhow::Result<Testable> {
+    let component = source.default_output.clone();
+    Ok(match make(source, may_draft && component.is_file(), context)? {
+        Made::Draft(draft) => Testable { component, draft: Some(draft) },
+        Made::Component(compiled) => {
+            Testable { component: finish(source, compiled, component, context)?.component, draft: None }
+        }
+    })
+}
+
+fn make(source: &Source, may_draft: bool, context: &Context) -> anyhow::Result<Made> {
     let cache = context.dirs.cache.join("build");
     hookcore::store::files::create_private_dir(&cache).with_context(|| format!("cannot create {}", cache.display()))?;
     let scratch =
         tempfile::Builder::new().prefix("hookcli-build").tempdir().context("cannot create a scratch folder")?;
-    let build = Build { source: &source, scratch: scratch.path(), cache: &cache };
-    let component = match source.language {
-        Language::Rust => rust::build(&build),
+    let build = Build { source, scratch: scratch.path(), cache: &cache, may_draft, yes: context.yes };
+    match source.language {
+        Language::Rust => rust::build(&build).map(Made::Component),
         Language::Python => python::build(&build),
-        Language::Js => js::build(&build),
-        Language::C => c::build(&build),
-    }?;
+        Language::Js | Language::Ts => js::build(&build),
+        Language::C => c::build(&build).map(Made::Component),
+    }
+}
 
-    save(&output, &component).with_context(|| format!("cannot write {}", output.display()))?;
-    let sha256 = hex::encode(Sha256::digest(&component));
-    Ok(Built { component: output, language: source.language, bytes: component.len(), sha256 })
+fn finish(source: &Source, compiled: Compiled, output: PathBuf, context: &Context) -> anyhow::Result<Built> {
+    let Compiled { bytes, shipped } = compiled;
+    credentials::refuse_any(&source.root, &shipped, context)?;
+    save(&output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
+    let sha256 = hex::encode(Sha256::digest(&bytes));
+    Ok(Built { component: output, language: source.language, bytes: bytes.len(), sha256, shipped })
 }
 
 /// Replaces the file in one step, since a running agent may be loading it.

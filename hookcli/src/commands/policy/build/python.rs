@@ -4,20 +4,23 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context as _, bail, ensure};
+use serde_json::{Map, Value, json};
 
 use super::cache::Inputs;
-use super::{Build, tool};
+use super::{Build, Compiled, Made, tool, toolchain};
 use crate::commands::policy::assets;
 
-const INSTALL: &str = "pip install componentize-py==0.25.1";
+const PACKAGE: &str = "componentize-py==0.25.1";
 /// The names in the generated bindings have changed between versions.
 const OLDEST: (u32, u32) = (0, 25);
 const MAX_SOURCE_BYTES: u64 = 32 << 20;
+const MAX_NEIGHBOUR_BYTES: u64 = 256 << 10;
+const MAX_DRAFT_BYTES: u64 = 4 << 20;
 const VENV_PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 
-pub fn build(build: &Build) -> anyhow::Result<Vec<u8>> {
+pub fn build(build: &Build) -> anyhow::Result<Made> {
     let venv = find_venv(&build.source.root);
-    let program = find_componentize(venv.as_deref())?;
+    let program = find_componentize(build, venv.as_deref())?;
     let version = check_version(&program)?;
 
     // The toolchain searches its whole path and lets the policy write there, so it is given copies.
@@ -27,7 +30,8 @@ pub fn build(build: &Build) -> anyhow::Result<Vec<u8>> {
     assets::unpack("sdk/python/hookpolicy", &glue.join("hookpolicy"))?;
     let entry = build.source.relative_entry();
     assets::write(&glue.join("entry.txt"), entry.to_string_lossy().replace('\\', "/"))?;
-    Copier { everything: build.source.is_project, bytes: 0 }.copy(&build.source.root, &sources)?;
+    let mut copier = Copier { everything: build.source.is_project, bytes: 0, copies: vec![sources.join(entry)] };
+    copier.copy(&build.source.root, &sources)?;
     assets::write(&sources.join(entry), tool::read(&build.source.entry)?)?;
 
     let mut inputs = Inputs::default();
@@ -39,8 +43,8 @@ pub fn build(build: &Build) -> anyhow::Result<Vec<u8>> {
         inputs.add_listing(packages).with_context(|| format!("cannot read {}", packages.display()))?;
     }
 
-    inputs.reuse_or(build.cache, || {
-        tool::note(&format!("Building {} with componentize-py…", entry.display()));
+    let draft = || (copier.bytes <= MAX_DRAFT_BYTES).then(|| draft(entry, &sources, &copier.copies));
+    inputs.reuse_or(build, draft, || {
         let mut command = Command::new(&program);
         command.current_dir(build.scratch).env("RUST_BACKTRACE", "0");
         // Only the packages named here count: left alone, it would look for others, which the cache can't know of.
@@ -59,8 +63,17 @@ pub fn build(build: &Build) -> anyhow::Result<Vec<u8>> {
             bail!("cannot build {}:\n{}", entry.display(), cause.trim_end());
         }
         report.lines().for_each(tool::note);
-        tool::read(&build.scratch.join("policy.wasm"))
+        Ok(Compiled {
+            bytes: tool::read(&build.scratch.join("policy.wasm"))?,
+            shipped: tool::read_lines(&glue.join("shipped.txt"))?,
+        })
     })
+}
+
+fn draft(entry: &Path, root: &Path, files: &[PathBuf]) -> Value {
+    let name = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/");
+    let texts = files.iter().filter_map(|file| Some((name(file), std::fs::read_to_string(file).ok()?.into())));
+    json!({"entry": name(entry), "sources": Map::from_iter(texts)})
 }
 
 /// The project's own virtual environment, or else the active one.
@@ -85,28 +98,39 @@ fn packages_beside(program: &Path) -> Option<PathBuf> {
     site_packages(&prefix).or_else(|| tool::answer(Command::new("python3").args(["-c", script])).map(PathBuf::from))
 }
 
-fn find_componentize(venv: Option<&Path>) -> anyhow::Result<PathBuf> {
-    let in_venv = venv.and_then(|venv| which::which(venv.join(VENV_PROGRAMS).join("componentize-py")).ok());
-    in_venv.or_else(|| which::which("componentize-py").ok()).with_context(|| {
-        format!(
-            "a Python policy needs componentize-py, which is neither in the project's .venv nor on PATH. \
-             Install it:\n  python3 -m venv .venv && .venv/{VENV_PROGRAMS}/{INSTALL}"
-        )
-    })
+fn find_componentize(build: &Build, venv: Option<&Path>) -> anyhow::Result<PathBuf> {
+    let inside = |venv: &Path| which::which(venv.join(VENV_PROGRAMS).join("componentize-py"));
+    if let Some(program) = venv.and_then(|venv| inside(venv).ok()).or_else(|| which::which("componentize-py").ok()) {
+        return Ok(program);
+    }
+    let steps = |folder: &Path| {
+        let python = ["python3", "python", "py"].into_iter().find_map(|name| which::which(name).ok());
+        let mut create = Command::new(python.context("there is no Python on PATH")?);
+        create.args(["-m", "venv", "--clear", "venv"]);
+        let mut install = Command::new(folder.join("venv").join(VENV_PROGRAMS).join("python"));
+        install.args(["-m", "pip", "install", "--quiet", PACKAGE]);
+        Ok(vec![create, install])
+    };
+    let folder = toolchain::in_cache(build, PACKAGE, steps).with_context(|| {
+        format!("a Python policy needs `pip install {PACKAGE}`, which is neither in the project's .venv nor on PATH")
+    })?;
+    Ok(inside(&folder.join("venv"))?)
 }
 
 fn check_version(program: &Path) -> anyhow::Result<String> {
     let version = tool::answer(Command::new(program).arg("--version"))
-        .with_context(|| format!("{} doesn't run; install it again with `{INSTALL}`", program.display()))?;
+        .with_context(|| format!("{} doesn't run; install it again with `pip install {PACKAGE}`", program.display()))?;
     let mut numbers = version.split([' ', '.']).filter_map(|part| part.parse().ok());
-    ensure!(numbers.next().zip(numbers.next()) >= Some(OLDEST), "{version} is too old; run `{INSTALL}`");
+    ensure!(numbers.next().zip(numbers.next()) >= Some(OLDEST), "{version} is too old; run `pip install {PACKAGE}`");
     Ok(version)
 }
 
-/// Copies what a policy may import: all of a project, or the modules and packages beside a single file.
+/// Copies what a policy may import or include: all of a project, or the packages and small files beside a single one.
+/// Only what it does use is shipped.
 struct Copier {
     everything: bool,
     bytes: u64,
+    copies: Vec<PathBuf>,
 }
 
 impl Copier {
@@ -124,7 +148,11 @@ impl Copier {
                     self.copy(&path, &to.join(&name))?;
                     self.everything = outer;
                 }
-            } else if path.is_file() && (text.ends_with(".py") || self.everything && !text.ends_with(".wasm")) {
+            } else if path.is_file() && !text.ends_with(".wasm") && text != "cases.toml" {
+                if !self.everything && !text.ends_with(".py") && path.metadata()?.len() > MAX_NEIGHBOUR_BYTES {
+                    continue;
+                }
+                self.copies.push(to.join(&name));
                 self.bytes += path.metadata()?.len();
                 ensure!(
                     self.bytes <= MAX_SOURCE_BYTES,

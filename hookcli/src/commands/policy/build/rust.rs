@@ -5,9 +5,10 @@ use std::process::Command;
 
 use anyhow::{Context as _, bail};
 use serde::Deserialize;
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Build, component, tool};
+use super::{Build, Compiled, component, tool};
 use crate::commands::policy::assets;
 
 /// The first links a component by itself, and has `println!` and a clock.
@@ -26,29 +27,74 @@ struct Message {
     filenames: Vec<PathBuf>,
 }
 
-pub fn build(build: &Build) -> anyhow::Result<Vec<u8>> {
+/// What the standard library would quietly answer "no" to, and what to use instead.
+const NO_ENVIRONMENT: (&str, &str) =
+    ("env::var env::var_os env::vars env::vars_os", "the sandbox has no environment; use `event.env` with grants.env");
+const NO_FILES: (&str, &str) = (
+    "fs::exists fs::metadata fs::symlink_metadata fs::read fs::read_dir fs::read_to_string fs::File::open \
+     fs::OpenOptions::open path::Path::exists path::Path::try_exists path::Path::is_file path::Path::is_dir \
+     path::Path::metadata path::Path::read_dir",
+    "this target has no files; use `hookpolicy::files` with grants.files",
+);
+
+pub fn build(build: &Build) -> anyhow::Result<Compiled> {
     let source = build.source;
     let toolchain = find_toolchain(&source.root)?;
-    let mut cargo = toolchain.cargo()?;
-    cargo.current_dir(&source.root).args(["rustc", "--lib", "--release", "--crate-type=cdylib"]);
-    cargo.args(["--message-format=json-render-diagnostics", "--target", toolchain.target, "--manifest-path"]);
-    if source.is_project {
-        cargo.arg(&source.entry);
-    } else {
-        let shared = build.cache.join("rust");
-        cargo.arg(project_for(&source.entry, &shared)?);
-        if std::env::var_os("CARGO_TARGET_DIR").is_none() {
+    let shared = build.cache.join("rust");
+    let manifest = if source.is_project { source.entry.clone() } else { project_for(&source.entry, &shared)? };
+    let cargo = |command: &str| -> anyhow::Result<Command> {
+        let mut cargo = toolchain.cargo()?;
+        cargo.current_dir(&source.root).args([command, "--lib", "--release", "--target", toolchain.target]);
+        cargo.arg("--manifest-path").arg(&manifest);
+        if !source.is_project && std::env::var_os("CARGO_TARGET_DIR").is_none() {
             cargo.arg("--target-dir").arg(shared.join("target"));
         }
-        // A panic should name the file, not the author's folders.
-        cargo.arg("--").arg(format!("--remap-path-prefix={}=", source.root.display()));
-    }
+        Ok(cargo)
+    };
 
-    let messages = tool::compile(&mut cargo, source.relative_entry())?;
+    let mut compile = cargo("rustc")?;
+    compile.args(["--crate-type=cdylib", "--message-format=json-render-diagnostics"]);
+    if !source.is_project {
+        // A panic should name the file, not the author's folders.
+        compile.arg("--").arg(format!("--remap-path-prefix={}=", source.root.display()));
+    }
+    let messages = tool::compile(&mut compile, source.relative_entry())?;
+    refuse_silent_calls(&toolchain, cargo("clippy")?, build)?;
+
     let files = serde_json::Deserializer::from_slice(&messages).into_iter::<Message>().map_while(Result::ok);
     let wasm = files.flat_map(|message| message.filenames).filter(|file| file.extension() == Some("wasm".as_ref()));
-    let wasm = tool::read(&wasm.last().context("cargo built no .wasm file")?)?;
-    if wasm.starts_with(CORE_MODULE_HEADER) { component::from_module(&wasm) } else { Ok(wasm) }
+    let path = wasm.last().context("cargo built no .wasm file")?;
+    let shipped = tool::dependencies(&String::from_utf8_lossy(&tool::read(&path.with_extension("d"))?), &source.root);
+    let wasm = tool::read(&path)?;
+    Ok(Compiled {
+        bytes: if wasm.starts_with(CORE_MODULE_HEADER) { component::from_module(&wasm)? } else { wasm },
+        shipped,
+    })
+}
+
+/// Nothing can step in when those calls are made, so Clippy finds them beforehand.
+fn refuse_silent_calls(toolchain: &Toolchain, mut clippy: Command, build: &Build) -> anyhow::Result<()> {
+    if tool::answer(toolchain.cargo()?.args(["clippy", "--version"])).is_none() {
+        tool::note("Without Clippy, calls of std::env and std::fs are not looked for: `rustup component add clippy`.");
+        return Ok(());
+    }
+    let lists = [NO_ENVIRONMENT].into_iter().chain((!toolchain.target.contains("wasi")).then_some(NO_FILES));
+    let calls = lists.flat_map(|(paths, reason)| {
+        paths.split_whitespace().map(move |path| json!({"path": format!("std::{path}"), "reason": reason}))
+    });
+    let folder = build.cache.join("rust").join(toolchain.target);
+    assets::write(
+        &folder.join("clippy.toml"),
+        toml::to_string(&json!({"disallowed-methods": Vec::from_iter(calls)}))?,
+    )?;
+    clippy.env("CLIPPY_CONF_DIR", folder).args([
+        "--quiet",
+        "--no-deps",
+        "--",
+        "-Aclippy::all",
+        "-Dclippy::disallowed_methods",
+    ]);
+    tool::compile(&mut clippy, build.source.relative_entry()).map(drop)
 }
 
 /// Returns its `Cargo.toml`. All such projects share a copy of the SDK, so that it is compiled once.

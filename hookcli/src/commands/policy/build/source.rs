@@ -24,6 +24,8 @@ pub enum Language {
     Python,
     #[value(alias = "javascript")]
     Js,
+    #[value(alias = "typescript")]
+    Ts,
     C,
 }
 
@@ -86,7 +88,8 @@ fn language_of(path: &Path) -> anyhow::Result<Language> {
     Ok(match path.extension().and_then(|extension| extension.to_str()) {
         Some("rs") => Language::Rust,
         Some("py") => Language::Python,
-        Some("js" | "mjs" | "cjs" | "ts" | "mts" | "cts") => Language::Js,
+        Some("js" | "mjs" | "cjs") => Language::Js,
+        Some("ts" | "mts" | "cts") => Language::Ts,
         Some("c") => Language::C,
         Some("wasm") => bail!("{} is already built; try `hookcli policy test` or `add`", path.display()),
         _ => bail!("cannot tell the language of {}; expected a .py, .js, .ts, .rs or .c file", path.display()),

@@ -34,3 +34,20 @@ pub fn compile(command: &mut Command, source: &Path) -> anyhow::Result<Vec<u8>> 
 pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
+
+pub fn read_lines(path: &Path) -> anyhow::Result<Vec<String>> {
+    Ok(String::from_utf8(read(path)?)?.lines().map(str::to_owned).collect())
+}
+
+/// The files under `root` that a compiler's list of dependencies names, by their paths from there.
+pub fn dependencies(list: &str, root: &Path) -> Vec<String> {
+    let words = list.replace("\\ ", "\0");
+    let paths =
+        words.split_whitespace().filter(|word| !word.ends_with(':')).map(|word| root.join(word.replace('\0', " ")));
+    let own = paths.filter(|path| path.is_file()).filter_map(|path| Some(path.strip_prefix(root).ok()?.to_owned()));
+    let mut files: Vec<_> =
+        own.filter(|path| !path.starts_with("hookpolicy")).map(|path| path.display().to_string()).collect();
+    files.sort();
+    files.dedup();
+    files
+}

@@ -1,5 +1,6 @@
 //! The file of cases.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail, ensure};
@@ -9,11 +10,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::place::Git;
 use crate::wiring::file;
 
 /// Cases happen in a made-up place, so that their paths are the same on every machine.
 pub const HOME: &str = "/home/dev";
-const PROJECT: &str = "/home/dev/project";
+pub const PROJECT: &str = "/home/dev/project";
 
 /// The cases for `hookcli policy test`.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -47,7 +49,12 @@ pub struct Case {
     /// Any event's payload, with its `hook_event_name`.
     event: Option<Map<String, Value>>,
     /// A real folder for it to happen in, relative to this file. Default: /home/dev/project, which need not exist.
-    cwd: Option<PathBuf>,
+    pub cwd: Option<PathBuf>,
+    /// The text of each file of a scratch project for it to happen in, by path.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+    /// Makes that project a repository.
+    pub git: Option<Git>,
     pub settings: Option<Map<String, Value>>,
     #[serde(default)]
     pub stand_ins: StandIns,
@@ -64,9 +71,9 @@ pub struct Case {
     calls: Option<Vec<String>>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-enum Expected {
+pub enum Expected {
     Abstain,
     Allow,
     Ask,
@@ -91,7 +98,7 @@ impl Case {
         given.or(event).unwrap_or("unnamed").to_owned()
     }
 
-    pub fn event(&self, folder: &Path) -> anyhow::Result<Event> {
+    pub fn event(&self, cwd: &Path) -> anyhow::Result<Event> {
         let call =
             |tool: &str, input: Value| json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
         let mut payload = match (&self.command, &self.tool, &self.input, &self.prompt, &self.event) {
@@ -101,7 +108,7 @@ impl Case {
             (None, None, None, None, Some(event)) => event.clone().into(),
             _ => bail!("give it one of `command`, `tool` with its `input`, `prompt` and `event`"),
         };
-        let cwd = self.cwd.as_ref().map_or(Ok(PROJECT.into()), |cwd| std::path::absolute(folder.join(cwd)))?;
+
         if let Some(fields) = payload.as_object_mut() {
             fields.entry("session_id").or_insert("test".into());
             fields.entry("cwd").or_insert(cwd.to_string_lossy().into());

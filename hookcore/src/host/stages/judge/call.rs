@@ -21,6 +21,9 @@ impl Host {
         options: &Options,
     ) -> Report {
         let mut report = entry.report();
+        if described.concerns.rule_out(subject) {
+            return Report { decision: Some(Decision::abstain()), ..report };
+        }
         let subject = &entry.neighbour.as_ref().map_or_else(|| Arc::clone(subject), |root| subject.in_project(root));
         let dry_run = options.dry_run || entry.mode() == Mode::Monitor;
         // Loading comes first, since compiling is not the policy's time.

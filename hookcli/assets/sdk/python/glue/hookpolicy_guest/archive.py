@@ -1,4 +1,4 @@
-"""Serves imports from memory, since a running policy has no files.
+"""Serves imports from memory, since a running policy has no files of its own.
 
 This is what lets a codec, `importlib.import_module` and the standard library's many imports inside functions work.
 Such a module is compiled again on every call that needs it, so whatever can be foreseen is loaded at build time.
@@ -6,7 +6,7 @@ Such a module is compiled again on every call that needs it, so whatever can be 
 
 import sys
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.machinery import BuiltinImporter, FrozenImporter, ModuleSpec
 from pathlib import Path
 from types import ModuleType
@@ -16,7 +16,7 @@ from .layout import PACKAGES, SOURCES, STDLIB
 # Large, and of no use without a terminal, a network or an installer.
 _LEFT_OUT = """
     _pydecimal _pyrepl asyncio ctypes curses dbm doctest ensurepip ftplib idlelib imaplib mailbox multiprocessing pdb
-    poplib pydoc pydoc_data site-packages smtplib test tkinter turtle turtledemo unittest venv wsgiref xmlrpc
+    poplib pydoc pydoc_data site-packages smtplib test tkinter turtle turtledemo unittest venv wsgiref xmlrpc zoneinfo
 """
 
 
@@ -38,6 +38,16 @@ class Archive:
                     if not marker.exists():
                         self._modules.setdefault(".".join(parts[:depth]), (str(marker), None))
 
+    def add_own(self, files: Mapping[str, bytes]) -> None:
+        for path, content in files.items():
+            *folders, name = Path(path).relative_to(SOURCES).parts
+            if name.endswith(".py"):
+                module = ".".join([*folders, name.removesuffix(".py")]).removesuffix(".__init__")
+                self._modules[module] = (path, zlib.compress(content, 0))
+                for depth in range(1, len(folders) + 1):
+                    marker = SOURCES.joinpath(*folders[:depth], "__init__.py")
+                    self._modules.setdefault(".".join(folders[:depth]), (str(marker), None))
+
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
@@ -57,11 +67,11 @@ class Archive:
             exec(compile(zlib.decompress(packed), filename, "exec", dont_inherit=True), module.__dict__)
 
 
-def install() -> None:
-    """Archives the standard library, the author's modules and the rest of each dependency in use."""
+def install(own: Mapping[str, bytes]) -> None:
+    """Archives the standard library, these files of the author's and the rest of each dependency in use."""
     archive = Archive()
     archive.add(STDLIB, (top for top in STDLIB.iterdir() if top.stem not in _LEFT_OUT.split()))
-    archive.add(SOURCES, SOURCES.iterdir())
+    archive.add_own(own)
     if PACKAGES.is_dir():
         archive.add(PACKAGES, (top for top in PACKAGES.iterdir() if top.name in sys.modules))
     # The finder of files stays until the build is over, as componentize-py still imports its own modules.

@@ -2,15 +2,15 @@
 
 import contextlib
 import importlib
-import importlib.util
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from hookpolicy import Policy
 
-from . import archive, errors
+from . import archive, errors, shipped, surroundings
 from .imports import advice, imports_of
 from .layout import SOURCES, shown
 
@@ -23,31 +23,48 @@ class BuildError(Exception):
 
 
 def bundle(glue: Path) -> Policy[Any]:
-    """`hookcli` names the entry in `entry.txt`, and shows the author `report.txt`."""
+    """`hookcli` names the entry in `entry.txt`, shows the author `report.txt`, and checks what `shipped.txt` lists."""
     sys.dont_write_bytecode = True
     try:
         entry = SOURCES / (glue / "entry.txt").read_text(encoding="utf-8")
+        surroundings.install()
+        shipped.watch()
         policy = _policy_in(_load(entry), entry)
         _load_later_imports()
-        archive.install()
+        shipped.include(policy.include)
+        archive.install(shipped.files)
+        (glue / "shipped.txt").write_text("\n".join(shipped.listing()), encoding="utf-8")
     except BaseException as error:
         (glue / "report.txt").write_text(_explain(error), encoding="utf-8")
         raise
     return policy
 
 
+def draft(entry: str, sources: Mapping[str, str], *, thorough: bool) -> Policy[Any]:
+    """The policy as it has been edited since this component was built, for `hookcli policy test`."""
+    own = set(_own_modules().values())
+    for name in [name for name, module in sys.modules.items() if module in own]:
+        del sys.modules[name]
+    shipped.files.update((str(SOURCES / name), text.encode()) for name, text in sources.items())
+    for earlier in sys.meta_path:
+        if isinstance(earlier, archive.Archive):
+            earlier.add_own(shipped.files)
+    policy = _policy_in(_load(SOURCES / entry), SOURCES / entry)
+    if thorough:
+        _load_later_imports()
+    return policy
+
+
 def _load(entry: Path) -> ModuleType:
     _check(entry, None)
-    if entry.parent != SOURCES:
+    if entry.parent != SOURCES and str(entry.parent) not in sys.path:
         sys.path.insert(sys.path.index(str(SOURCES)), str(entry.parent))
     # A policy may well be called secrets.py.
     taken = entry.stem in sys.stdlib_module_names or entry.stem in sys.modules
     name = "hookpolicy_entry" if taken or not entry.stem.isidentifier() else entry.stem
-    spec = importlib.util.spec_from_file_location(name, entry)
-    if spec is None or spec.loader is None:
-        raise BuildError(f"{shown(str(entry))} is not a Python module")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__, module.__package__ = str(entry), ""
+    exec(compile(entry.read_bytes(), entry, "exec", dont_inherit=True), module.__dict__)
     return module
 
 

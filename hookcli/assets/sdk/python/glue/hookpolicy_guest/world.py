@@ -10,7 +10,7 @@ from wit_world.imports import input as wit_input
 
 from hookpolicy import Event, Policy, SettingsError, _host
 
-from . import archive, errors
+from . import archive, bundle, errors, shipped, surroundings
 from .sandbox import Sandbox
 
 _T = TypeVar("_T")
@@ -18,6 +18,7 @@ _T = TypeVar("_T")
 
 def _guarded(call: Callable[[], _T]) -> _T:
     archive.forget_files()
+    shipped.serve()
     _host.installed.append(Sandbox())
     try:
         return call()
@@ -32,9 +33,24 @@ def _well_formed(text: str | None) -> str | None:
     return None if text is None else text.encode(errors="replace").decode()
 
 
-def world_for(policy: Policy[Any]) -> type[wit_world.WitWorld]:
-    def judge(event: wit_input.Event, settings: str) -> wit_world.Decision:
-        decision = policy(Event(event), json.loads(settings))
+def world_for(built: Policy[Any]) -> type[wit_world.WitWorld]:
+    def in_force(text: str, *, thorough: bool) -> tuple[Policy[Any], Any]:
+        """A config's settings are a table. A list is a draft from `hookcli policy test`."""
+        match json.loads(text):
+            case [{"entry": entry, "sources": sources}, settings]:
+                return bundle.draft(entry, sources, thorough=thorough), settings
+            case settings:
+                return built, settings
+
+    def manifest(text: str) -> str:
+        policy, settings = in_force(text, thorough=True)
+        return json.dumps(policy.manifest(settings) | ({} if policy is built else {"version": "draft"}))
+
+    def judge(raw: wit_input.Event, text: str) -> wit_world.Decision:
+        policy, settings = in_force(text, thorough=False)
+        event = Event(raw)
+        surroundings.enter(event)
+        decision = policy(event, settings)
         return wit_world.Decision(
             wit_world.Verdict[decision.verdict.upper()],
             _well_formed(decision.rule),
@@ -45,7 +61,7 @@ def world_for(policy: Policy[Any]) -> type[wit_world.WitWorld]:
 
     class World(wit_world.WitWorld):
         def describe(self, settings: str) -> str:
-            return _guarded(lambda: json.dumps(policy.manifest(json.loads(settings))))
+            return _guarded(lambda: manifest(settings))
 
         def evaluate(self, event: wit_input.Event, settings: str) -> wit_world.Decision:
             return _guarded(lambda: judge(event, settings))

@@ -27,6 +27,7 @@ pub enum Scope {
 
 pub struct ConfigFile {
     pub path: PathBuf,
+    scope: Scope,
     original: String,
     document: DocumentMut,
     /// For a project's file.
@@ -49,7 +50,7 @@ impl ConfigFile {
         let unusable = || format!("{} can't be edited, and was left alone", path.display());
         let original = file::read(&path).with_context(unusable)?.unwrap_or_default();
         let document = original.parse().with_context(unusable)?;
-        Ok(Self { path, original, document, trust })
+        Ok(Self { path, scope, original, document, trust })
     }
 
     pub fn folder(&self) -> &Path {
@@ -59,6 +60,24 @@ impl ConfigFile {
     /// A policy's table as it is in the file.
     pub fn policy(&self, name: &str) -> Option<Value> {
         toml::from_str::<Value>(&self.document.to_string()).ok()?.get("policy")?.get(name).cloned()
+    }
+
+    pub fn policy_names(&self) -> Vec<String> {
+        let policies = self.document.get("policy").and_then(Item::as_table_like);
+        policies.iter().flat_map(|all| all.iter()).map(|(name, _)| name.to_owned()).collect()
+    }
+
+    /// Keeps a file of the local scope out of git.
+    pub fn keep_local(&self, relative: &str) -> anyhow::Result<()> {
+        let path = self.folder().join(".gitignore");
+        let text = if self.scope == Scope::Local { file::read(&path)?.unwrap_or_default() } else { return Ok(()) };
+        let pattern = format!("/{relative}");
+        if text.lines().any(|line| line.trim() == pattern) {
+            return Ok(());
+        }
+        // One that we create is itself nothing to commit.
+        let before = if text.is_empty() { "/.gitignore" } else { text.trim_end() };
+        file::write(&path, format!("{before}\n{pattern}\n")).with_context(|| format!("cannot write {}", path.display()))
     }
 
     pub fn policy_mut(&mut self, name: &str) -> anyhow::Result<&mut dyn TableLike> {
@@ -143,6 +162,7 @@ impl ConfigFile {
 
     /// The user has just agreed to this edit, so a project that `was_trusted` stays so.
     pub fn save(&self, was_trusted: bool) -> anyhow::Result<()> {
+        self.keep_local("config.local.toml")?;
         file::write(&self.path, self.text()).with_context(|| format!("cannot write {}", self.path.display()))?;
         match &self.trust {
             Some(trust) if was_trusted => trust.review()?.accept().context("cannot record the trust"),

@@ -1,8 +1,10 @@
-//! An empty WASI 0.2: clocks, randomness, and output that goes to the guest's log.
+//! A nearly empty WASI 0.2: clocks, randomness, output that goes to the guest's log, and what `files` grants to read.
 //!
 //! There is no code here that could open a file or a socket or read the environment. Whatever a component
 //! imports beyond the functions below ends it when called. Imports are answered by name, so every 0.2.x
 //! version works and a guest without WASI pays nothing.
+
+mod filesystem;
 
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -11,6 +13,7 @@ use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, ComponentType, Linker, LinkerInstance, Lower, Resource, ResourceType};
 use wasmtime::{Result, StoreContextMut};
 
+pub(super) use self::filesystem::Opened;
 use super::Fault;
 use super::state::{State, since_1970};
 
@@ -19,7 +22,7 @@ const MAX_RANDOM_BYTES: u64 = 1 << 20;
 
 type Guest<'a> = StoreContextMut<'a, State>;
 
-/// Every resource but a pollable: the streams, and those that a guest can name but never obtain.
+/// Every resource but a pollable. Number 0 is a standard stream, and any other is an [`Opened`].
 struct Inert;
 
 /// Ready at this reading of the monotonic clock.
@@ -94,7 +97,9 @@ fn define_function(instance: &mut LinkerInstance<'_, State>, interface: &str, na
             constant(instance, name, || None::<Resource<Inert>>)
         }
         ("cli/exit", _) => trap(instance, name, "it exited instead of answering".into()),
-        ("filesystem/preopens", "get-directories") => constant(instance, name, Vec::<(Resource<Inert>, String)>::new),
+        ("filesystem/preopens", "get-directories") => instance
+            .func_wrap(name, |mut guest: Guest<'_>, (): ()| Ok((vec![(filesystem::root(guest.data_mut())?, "/")],))),
+        ("filesystem/types", _) => filesystem::define(instance, name, method.to_owned()),
 
         ("clocks/wall-clock", "now") => constant(instance, name, || datetime(since_1970())),
         ("clocks/wall-clock", "resolution") => constant(instance, name, || datetime(Duration::from_micros(1))),
@@ -123,7 +128,9 @@ fn define_function(instance: &mut LinkerInstance<'_, State>, interface: &str, na
             instance.func_wrap(name, |guest, _: (Stream,)| subscribe(guest, 0))
         }
         ("io/streams", "input-stream.read" | "input-stream.blocking-read") => {
-            instance.func_wrap(name, |_, _: (Stream, u64)| -> Streamed<Vec<u8>> { Ok((Err(StreamError::Closed),)) })
+            instance.func_wrap(name, |mut guest: Guest<'_>, (stream, length): (Stream, u64)| -> Streamed<Vec<u8>> {
+                Ok((filesystem::read(guest.data_mut(), &stream, length)?.ok_or(StreamError::Closed),))
+            })
         }
         ("io/streams", "output-stream.check-write") => {
             instance.func_wrap(name, |_, _: (Stream,)| -> Streamed<u64> { Ok((Ok(WRITE_PERMIT),)) })
