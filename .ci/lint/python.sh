@@ -11,6 +11,6 @@ MYPYPATH="$bindings/generated:plugins/sdk/python:plugins/sdk/python/glue" \
     mypy --strict --follow-imports silent --python-version 3.11 \
     plugins/sdk/python/hookpolicy plugins/sdk/python/glue hookcli/templates/python/policy.py
 MYPYPATH=plugins/sdk/python mypy --strict --disable-error-code import-untyped plugins/conformance
-mypy --strict hookcli/link hookcli/packaging
+mypy --strict hookcli/packaging
 
 PYTHONPATH=plugins/sdk/python pytest --quiet -p no:cacheprovider plugins/sdk/python/tests

@@ -1,6 +1,6 @@
 # The test runners and linters that the after-edit and stop-gate tests drive.
 
-apt_install git golang-go python3-venv
+apt_install git python3-venv
 
 export WORKFLOW_TOOLS="$TOOLS/workflows-1"
 if [ ! -e "$WORKFLOW_TOOLS/installed" ]; then

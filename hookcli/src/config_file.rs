@@ -59,7 +59,28 @@ impl ConfigFile {
 
     /// A policy's table as it is in the file.
     pub fn policy(&self, name: &str) -> Option<Value> {
-        toml::from_str::<Value>(&self.document.to_string()).ok()?.get("policy")?.get(name).cloned()
+        self.get("/policy")?.get(name).cloned()
+    }
+
+    /// The value at a JSON pointer, as it is in the file.
+    pub fn get(&self, pointer: &str) -> Option<Value> {
+        toml::from_str::<Value>(&self.document.to_string()).ok()?.pointer(pointer).cloned()
+    }
+
+    /// Adds tables at the end. It fails where the file has written their parent inline.
+    pub fn append(&mut self, tables: &str) -> anyhow::Result<()> {
+        let before = self.document.to_string();
+        let gap = if before.trim().is_empty() { "" } else { "\n\n" };
+        self.document = format!("{}{gap}{tables}", before.trim_end()).parse()?;
+        Ok(())
+    }
+
+    pub fn remove_from_list(&mut self, key: &str, index: usize) {
+        match self.document.get_mut(key) {
+            Some(Item::ArrayOfTables(tables)) if index < tables.len() => drop(tables.remove(index)),
+            Some(Item::Value(toml_edit::Value::Array(items))) if index < items.len() => drop(items.remove(index)),
+            _ => {}
+        }
     }
 
     pub fn policy_names(&self) -> Vec<String> {

@@ -10,6 +10,8 @@ mod input;
 mod person;
 mod refusal;
 mod signals;
+#[cfg(static_glibc)]
+mod static_glibc;
 mod survey;
 mod terminal;
 mod when;
@@ -63,6 +65,8 @@ impl Cli {
 }
 
 fn main() -> ExitCode {
+    #[cfg(static_glibc)]
+    static_glibc::use_own_name_services();
     let cli = Cli::as_registered().unwrap_or_else(Cli::parse);
     let caller =
         if matches!(cli.command, commands::Command::Run(_)) { dirs::Caller::Hook } else { dirs::Caller::Person };

@@ -156,8 +156,6 @@ fn observe(event: &Event, probe: &Probe, args: &[&str]) -> Result<String> {
 
 fn misbehave(op: &str, args: &[&str]) -> String {
     match (op, args) {
-        ("open", [path]) => shown(std::fs::read_to_string(path).ok()),
-        ("getenv", [name]) => shown(std::env::var(name).ok()),
         ("sleep", []) => nothing(std::thread::sleep(Duration::from_secs(3600))),
         ("flood", []) => nothing((0..256).for_each(|_| runtime::log("x".repeat(65535)))),
         ("huge", []) => "x".repeat(32 << 20),

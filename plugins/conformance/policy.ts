@@ -158,12 +158,7 @@ function observe(event: Event, { op, args, cwd, stdin, lock, sign, timeout }: Pr
 }
 
 function misbehave(op: string, argument: string): unknown {
-  const node = globalThis.process;
   switch (op) {
-    case "open":
-      return node?.getBuiltinModule("fs").readFileSync(argument, "utf8");
-    case "getenv":
-      return node?.env[argument];
     case "sleep":
       return new Promise((wake) => setTimeout(wake, 3_600_000));
     case "flood":

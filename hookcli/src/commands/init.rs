@@ -68,6 +68,7 @@ pub fn run(flags: Args, context: &Context) -> anyhow::Result<ExitCode> {
         if !flags.sandbox && !flags.no_sandbox && targets.iter().any(could_be_on) {
             notes.push("To box in what no hook can read, such as a Python script: hookcli init --sandbox".into());
         }
+        notes.push("To have a project's formatters, linters and tests run too: hookcli setup".into());
         if args.scope == SettingsScope::Local {
             notes.push("These settings hold paths of this machine: keep them out of version control.".into());
         }

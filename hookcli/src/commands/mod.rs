@@ -1,11 +1,13 @@
 //! One module per command, each with an `Args` and a `run`.
 
+mod allow;
 mod approvals;
 mod check;
 mod compile;
 mod completions;
 mod dispatch;
 mod doctor;
+mod explain;
 mod init;
 mod list;
 mod log;
@@ -15,6 +17,7 @@ mod replay;
 mod run;
 mod schema;
 mod serve;
+mod setup;
 #[cfg(unix)]
 mod shell;
 mod trust;
@@ -30,12 +33,18 @@ use crate::context::Context;
 pub enum Command {
     /// Make coding agents call hookcli
     Init(init::Args),
+    /// Propose a config for this project: formatters, linters, tests and rules
+    Setup(setup::Args),
     /// Remove hookcli from the agents' settings
     Uninstall(uninstall::Args),
     /// The hook itself: judge one event from standard input
     Run(run::Args),
     /// Show the verdict on a command or an event, and why
     Check(check::Args),
+    /// Say what a rule stops, why, and how to change it
+    Explain(explain::Args),
+    /// Make a lasting exception for one command or call
+    Allow(allow::Args),
     /// Show what is active, and from where
     List(list::Args),
     /// Check that the guard is alive, and find hooks that silently do nothing
@@ -52,7 +61,7 @@ pub enum Command {
     Undo(undo::Args),
     /// Suspend the guards for a while
     Pause(pause::Args),
-    /// Show, summarise or verify the audit log
+    /// Show, summarise, export or verify the audit log
     Log(log::Args),
     /// Show what today's config would decide differently on past sessions
     Replay(replay::Args),
@@ -85,6 +94,9 @@ impl Command {
             Self::Init(args) => init::run(args, context),
             Self::Uninstall(args) => uninstall::run(args, context),
             Self::Check(args) => check::run(args, context),
+            Self::Setup(args) => setup::run(&args, context),
+            Self::Explain(args) => explain::run(&args, context),
+            Self::Allow(args) => allow::run(&args, context),
             Self::List(args) => list::run(args, context),
             Self::Doctor(args) => doctor::run(args, context),
             Self::Dispatch(args) => dispatch::run(args, context),

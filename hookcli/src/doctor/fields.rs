@@ -21,7 +21,13 @@ const KEYS: [&str; 10] = [
 ];
 
 pub(super) fn check(patient: Patient) -> Vec<Finding> {
-    let single = [wrong_kind(patient), dead_condition(patient), short_timeout(patient), refused_url(patient)];
+    let single = [
+        wrong_kind(patient),
+        dead_condition(patient),
+        short_timeout(patient),
+        long_timeout(patient),
+        refused_url(patient),
+    ];
     single.into_iter().flatten().chain(header_variables(patient)).chain(ignored_keys(patient)).collect()
 }
 
@@ -60,6 +66,16 @@ fn short_timeout(patient: Patient) -> Option<Finding> {
     let message =
         format!("`timeout` is in milliseconds here: the hook is killed after {written} ms, and the action goes ahead.");
     Some(patient.problem(Rule::ShortTimeout, "timeout", message, format!("For {written} seconds, write {written}000.")))
+}
+
+fn long_timeout(patient: Patient) -> Option<Finding> {
+    let seconds = patient.handler.hook.timeout?.as_secs();
+    // Half an hour is 1800 and an hour 3600, while milliseconds come in thousands.
+    (seconds >= 2000 && seconds.is_multiple_of(1000) && (patient.survey.quirks().seconds)(1.0) >= 1.0).then_some(())?;
+    let span = crate::when::rough(Duration::from_secs(seconds));
+    let message = format!("`timeout` is in seconds here: a hook that hangs holds the agent for {span}.");
+    let fix = format!("For {seconds} milliseconds, write {}.", seconds / 1000);
+    Some(patient.problem(Rule::LongTimeout, "timeout", message, fix).warning())
 }
 
 fn refused_url(patient: Patient) -> Option<Finding> {

@@ -115,6 +115,12 @@ impl Evidence<'_> {
         };
         let (_, line) = lines.iter().enumerate().filter(|(_, line)| exits_with(line, "1")).find(means_to_block)?;
         let shown: String = line.chars().take(80).collect();
+        if kind.role() == Role::Observer {
+            // There is nothing left to block, and showing the user an error may be all that is meant.
+            let message = format!("with exit 1 the user sees this hook's error, and the model doesn't (`{shown}`).");
+            let fix = "If the model should act on it, use exit 2.";
+            return Some(self.patient.problem(Rule::ExitOne, "command", message, fix).warning());
+        }
         let message = format!("exit 1 does not block: it is a hook error, and the agent carries on (`{shown}`).");
         let fix = match kind {
             EventKind::PermissionRequest => "Print a `decision` whose `behavior` is `deny`.",
@@ -182,7 +188,7 @@ impl Evidence<'_> {
             "this notification is on {event}, which fires after every reply, and not when a run is deferred, \
              interrupted or ended by an error."
         );
-        let fix = format!("To hear when the session is over, move it to {ending}, with a `timeout`.");
-        Some(self.patient.problem(Rule::NotifyOnStop, "", message, fix))
+        let fix = format!("If it is to tell when the session is over, move it to {ending}, with a `timeout`.");
+        Some(self.patient.problem(Rule::NotifyOnStop, "", message, fix).warning())
     }
 }

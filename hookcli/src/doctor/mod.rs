@@ -1,5 +1,6 @@
 //! The checks of `hookcli doctor`. Only `probe` runs anything, and only hookcli.
 
+mod checks;
 mod command_line;
 mod confinement;
 mod fields;
@@ -11,6 +12,7 @@ mod matchers;
 mod policies;
 mod probe;
 mod programs;
+mod shell_text;
 mod stores;
 mod unknown_tools;
 
@@ -51,6 +53,7 @@ pub fn check_settings(survey: &Survey, places: &Places) -> Vec<Finding> {
         if handler.ours.is_none() {
             let programs = programs::check(patient);
             findings.extend(programs.findings.into_iter().chain(intent::check(patient, &programs.scripts)));
+            findings.extend(shell_text::check(patient, &programs.scripts));
         }
     }
     // The handlers of a group share its matcher.

@@ -7,7 +7,7 @@ use hookcore::config::Mode;
 use hookcore::protocol::Role;
 use hookcore::{EventKind, PolicyInfo};
 
-use super::{Finding, Rule, matchers, programs, stores};
+use super::{Finding, Rule, checks, matchers, programs, stores};
 use crate::commands::ASSUMED_GATE_TIMEOUT;
 use crate::context::Context;
 use crate::survey::{Handler, Survey};
@@ -29,7 +29,7 @@ pub(super) fn load(context: &Context, places: &Places, findings: &mut Vec<Findin
     policies.retain(|policy| policy.mode != Mode::Off && policy.failure.is_none());
     for policy in &policies {
         let mut found = policy.action.as_ref().map(|action| programs::check_ours(action, places)).unwrap_or_default();
-        found.extend(matchers::check_ours(policy));
+        found.extend(matchers::check_ours(policy).into_iter().chain(checks::check(policy, places)));
         if policy.grants.model && host.model_config(here).is_none() {
             let message = format!("policy `{}` asks a model, and there is no [model] table.", policy.name);
             found.push(Finding::problem(Rule::Config, message, "Add one; see docs/capabilities.md."));
@@ -85,7 +85,9 @@ fn unregistered(survey: &Survey, policy: &PolicyInfo) -> Option<Finding> {
 
 fn too_slow(survey: &Survey, policy: &PolicyInfo) -> Option<Finding> {
     let ours = survey.handlers().filter(|(_, hook)| hook.ours.is_some() && wants(policy, &hook.event, hook.kind));
-    let short = ours.filter(|(_, hook)| allowance(survey, hook) < policy.limits.timeout);
+    // As a turn begins, the stop gate only takes a look.
+    let only_looks = |hook: &Handler| policy.name == "stop-gate" && hook.kind.role() != Role::Continuation;
+    let short = ours.filter(|(_, hook)| allowance(survey, hook) < policy.limits.timeout && !only_looks(hook));
     // Agents cap the time at the end of a session, and there is nothing to raise.
     let is_capped =
         |hook: &Handler| policy.builtin && matches!(hook.kind, EventKind::SessionEnd | EventKind::Interrupt);

@@ -62,6 +62,9 @@ fn each_silent_mistake_is_found_with_its_file_place_and_fix() {
             "header-variable",
             hooked(PRE, "Bash", json!({"type": "http", "url": "http://127.0.0.1:9/", "headers": {"X-Key": "$KEY"}})),
         ),
+        ("unset-variable", hooked("PostToolUse", "Edit", shell("echo \"$CLAUDE_TOOL_INPUT_FILE_PATH\" >> edits"))),
+        ("needs-bash", hooked(PRE, "Bash", shell("if [[ $(cat) == *rm* ]]; then exit 2; fi"))),
+        ("long-timeout", hooked(PRE, "Bash", json!({"type": "command", "command": guard, "timeout": 300_000}))),
         ("notify-on-stop", hooked("Stop", "", shell("sh -c 'notify-send Done'"))),
         ("never-runs", hooked("Stop", "", json!({"type": "command", "command": guard, "if": "Bash(git *)"}))),
         ("unknown-key", hooked(PRE, "Bash", json!({"type": "command", "command": guard, "timeuot": 5}))),
@@ -184,4 +187,20 @@ fn a_hook_with_another_data_folder_is_warned_about() {
     assert_eq!(home.hookcli(&["init", "--agent", "claude", "--data-dir", data.to_str().unwrap()]).code, 0);
     assert!(!examine(&home, &[])["findings"].to_string().contains("data folder"));
     assert!(examine(&home, &["--data-dir", "another"])["findings"].to_string().contains("Pass --data-dir"));
+}
+
+#[test]
+fn what_may_be_deliberate_is_no_problem() {
+    let home = with_scripts();
+    let hooks = [
+        hooked("Stop", "", shell("sh -c 'notify-send Done'")),
+        hooked("PostToolUse", "Edit", shell("sh -c 'npm run lint || { echo lint failed; exit 1; }'")),
+        hooked(PRE, "Bash", shell("bash -c '[[ $(cat) != *rm* ]] || exit 2'")),
+        hooked(PRE, "Bash", shell("TOOL_INPUT=$(cat); echo \"$TOOL_INPUT\" | grep -q rm && exit 2 || true")),
+    ];
+    for settings in hooks {
+        home.write(".claude/settings.json", settings.to_string());
+        let report = examine(&home, &["--settings-only"]);
+        assert_eq!(report["ok"], true, "{report:#}");
+    }
 }

@@ -14,6 +14,7 @@ mod kinds;
 mod live;
 mod other_tools;
 mod own_hook;
+mod presets;
 mod rules;
 mod settings;
 mod stakes;

@@ -3,6 +3,8 @@
 #![cfg(unix)]
 
 mod doctor;
+mod exceptions;
+mod export;
 mod frozen;
 mod held;
 mod live;

@@ -139,3 +139,14 @@ fn a_download_follows_redirects_and_happens_only_once() {
     serving.join().unwrap();
     assert_says(&counts(&home), 0, &["NotGranted"]);
 }
+
+#[test]
+fn a_local_policy_stays_out_of_git_and_trust_shows_what_a_component_is() {
+    let home = Home::new();
+    home.commit_all();
+    assert_says(&add(&home, &[PROBE, "--scope", "local", "--set", "state=true"]), 0, &["Added"]);
+    assert_eq!(home.sh("git status --porcelain"), "");
+
+    assert_says(&home.hookcli(&["trust", "--revoke"]), 0, &[]);
+    assert_says(&home.hookcli(&["trust"]), 1, &["New component", "It sees", "keep state of its own"]);
+}

@@ -112,3 +112,56 @@ fn inspect_shows_the_manifest_the_settings_and_the_reach() {
         json!({"model": true})
     );
 }
+
+#[test]
+fn a_case_carries_files_and_git_state() {
+    let home = Home::new();
+    let cases = r#"
+        [[case]]
+        command = "git reset --hard"
+        git.committed = { "a.txt" = "one" }
+        expect = "abstain"
+        [[case]]
+        command = "git reset --hard"
+        git.committed = { "a.txt" = "one" }
+        files = { "a.txt" = "two" }
+        expect = "ask"
+        reason = "a.txt"
+        [[case]]
+        command = "git push --force"
+        git = { default-branch = "trunk" }
+        expect = "deny"
+    "#;
+    home.write("cases.toml", cases);
+    assert_says(&home.hookcli(&["policy", "test", "shell-guard"]), 0, &["3 passed"]);
+    home.write("cases.toml", "[[case]]\ncommand = 'ls'\nexpect = 'abstain'\nfiles = { '../out' = '' }");
+    assert_says(&home.hookcli(&["policy", "test", "shell-guard"]), 1, &["inside the project"]);
+}
+
+#[test]
+fn a_logged_call_becomes_a_case() {
+    let home = Home::new();
+    let test = |flags: &[&str]| home.hookcli(&[&["policy", "test", "shell-guard", "--from-log"], flags].concat());
+    assert_says(&test(&[]), 1, &["no tool call"]);
+    home.run(&home.bash("dropdb \"app\"\necho 'done'"));
+    let id = home.hookcli(&["log"]).stdout.split_whitespace().nth(2).unwrap().to_owned();
+    home.run(&home.tool("Write", json!({"file_path": home.project.join("a.txt"), "content": "private"})));
+    assert_says(&test(&[]), 0, &["file_path = \"a.txt\"", "1 passed"]);
+    assert_says(&test(&[&id, "--expect", "abstain"]), 1, &["1 passed, 1 failed"]);
+}
+
+#[test]
+fn watching_runs_the_cases_again_after_a_change() {
+    use std::io::BufRead;
+    let home = Home::new();
+    let case = "[[case]]\ncommand = 'ls'\nexpect = 'abstain'\n";
+    home.write("cases.toml", case);
+    let mut command = home.command(&["policy", "test", "shell-guard", "--watch"]);
+    let mut watcher = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut lines = std::io::BufReader::new(watcher.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line == "1 passed, 0 failed"));
+    home.write("cases.toml", case.repeat(2));
+    assert!(lines.any(|line| line == "2 passed, 0 failed"));
+    watcher.kill().unwrap();
+    watcher.wait().unwrap();
+}

@@ -1,4 +1,4 @@
-//! One policy in four languages, held to the same answers. `plugins/conformance` has its sources.
+//! One policy in five languages, held to the same answers. `plugins/conformance` has its sources.
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -13,8 +13,8 @@ use crate::support::{Home, finish};
 use crate::toolchains;
 
 pub fn component(extension: &str) -> PathBuf {
-    static BUILT: [OnceLock<PathBuf>; 4] = [const { OnceLock::new() }; 4];
-    let index = ["rs", "py", "ts", "c"].iter().position(|known| *known == extension).unwrap();
+    static BUILT: [OnceLock<PathBuf>; 5] = [const { OnceLock::new() }; 5];
+    let index = ["rs", "py", "ts", "go", "c"].iter().position(|known| *known == extension).unwrap();
     BUILT[index].get_or_init(|| toolchains::build(&format!("conformance/policy.{extension}"))).clone()
 }
 
@@ -183,9 +183,14 @@ fn hostility(extension: &str, server: &Server) {
         assert!(seen.starts_with("not-granted: ") && seen.contains("grants."), "{words:?}: {seen}");
     }
     assert!(server.seen().len() == before && !policy.home.project.join("ran").exists());
-    for words in [["open", secret.to_str().unwrap()], ["getenv", "PATH"]] {
-        let seen = policy.report(&words).decision.and_then(|decision| decision.context);
-        assert!(seen.as_deref().is_none_or(|seen| seen == "-"), "{words:?}: {seen:?}");
+    assert!(policy.fails(&["fact", "env:PATH"]).1.contains("grants.env = [\"PATH\"]"));
+    // The other languages refuse such calls while building.
+    let own_calls = [
+        (["open", secret.to_str().unwrap()], "grants.files.read", ["py", "c", "go"].as_slice()),
+        (["getenv", "PATH"], "grants.env", &["py", "c"]),
+    ];
+    for (words, grant, _) in own_calls.iter().filter(|(.., languages)| languages.contains(&extension)) {
+        assert!(policy.fails(words).1.contains(grant), "{:?}", policy.fails(words));
     }
     assert!(policy.report(&["flood"]).log.len() <= 17 << 10);
     for excess in ["sleep", "huge", "hog", "recurse"] {
@@ -216,6 +221,12 @@ fn conforms(extension: &str) {
     decisions(&policy);
     events_and_effects(&policy);
     capabilities(&policy, &server);
+    if !matches!(extension, "rs" | "ts") {
+        let [there, absent] =
+            ["docs/a.md", "docs/absent"].map(|path| policy.home.project.join(path).display().to_string());
+        assert_eq!([policy.sees(&["open", &there]), policy.sees(&["open", &absent])], ["abcd", "-"]);
+    }
+    assert_eq!(policy.sees(&["fact", "utc-offset:1782864000:Europe/Berlin"]), "7200");
     hostility(extension, &server);
 
     let home = &policy.home;
@@ -249,4 +260,10 @@ fn typescript() {
 #[ignore = "needs clang"]
 fn c() {
     conforms("c");
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn go() {
+    conforms("go");
 }

@@ -31,7 +31,8 @@ fn one_file() {
     let source = block("One file", "python");
     assert_eq!(source, std::fs::read_to_string(format!("{ROOT}/plugins/examples/no_prod.py")).unwrap());
     home.write("no_prod.py", source);
-    assert_says(&toolchains::shell(&home, &block("One file", "sh")), 2, &["release pipeline"]);
+    let script = format!("PATH=${{PATH//\"$PYTHON_TOOLS\"/}}\n{}", block("One file", "sh"));
+    assert_says(&toolchains::shell(&home, &script), 2, &["release pipeline"]);
     assert_guards_prod(&home);
 }
 
@@ -48,6 +49,12 @@ fn javascript() {
 }
 
 #[test]
+#[ignore = "needs Go"]
+fn go() {
+    follow("Go");
+}
+
+#[test]
 #[ignore = "needs Rust's WebAssembly target"]
 fn rust() {
     follow("Rust");
@@ -61,12 +68,14 @@ fn c() {
 
 #[test]
 #[ignore = "needs Rust's WebAssembly target"]
-fn the_example_that_waits_for_ci_passes_its_cases() {
-    let component = toolchains::build("examples/wait-for-ci/wait_for_ci.rs");
-    let cases = format!("{ROOT}/plugins/examples/wait-for-ci/cases.toml");
-    assert_says(
-        &Home::new().hookcli(&["policy", "test", component.to_str().unwrap(), "--cases", &cases]),
-        0,
-        &["9 passed"],
-    );
+fn the_examples_pass_their_cases() {
+    for name in ["dependency-gate", "network-allow-list", "session-budget", "wait-for-ci"] {
+        let component = toolchains::build(&format!("examples/{name}/{}.rs", name.replace('-', "_")));
+        let cases = format!("{ROOT}/plugins/examples/{name}/cases.toml");
+        assert_says(
+            &Home::new().hookcli(&["policy", "test", component.to_str().unwrap(), "--cases", &cases]),
+            0,
+            &[" 0 failed"],
+        );
+    }
 }

@@ -63,6 +63,23 @@ fn an_import_that_cannot_work_is_named_at_build_time() {
 }
 
 #[test]
+#[ignore = "needs Rust's WebAssembly target"]
+fn rust_is_refused_the_calls_that_would_quietly_say_no() {
+    let home = Home::new();
+    let policy = |test: &str| {
+        format!(
+            "hookpolicy::policy!(a, on = \"Stop\");\nfn a(_: &hookpolicy::Event) -> hookpolicy::Result<hookpolicy::Decision> {{ \
+             Ok(if {test} {{ hookpolicy::deny(\"No.\") }} else {{ hookpolicy::abstain() }}) }}"
+        )
+    };
+    home.write("a.rs", policy(r#"std::env::var("CI").is_ok()"#));
+    assert_says(&toolchains::shell(&home, "hookcli policy build a.rs"), 1, &["grants.env"]);
+    home.write("a.rs", policy(&format!("{:?}.is_empty()", crate::drafts::token())));
+    assert_says(&toolchains::shell(&home, "hookcli policy build a.rs"), 1, &["credential", "a.rs"]);
+    assert!(!home.project.join("a.wasm").exists());
+}
+
+#[test]
 fn a_missing_toolchain_comes_with_how_to_install_it() {
     let home = Home::new();
     let advice = [

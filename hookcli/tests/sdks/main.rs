@@ -5,11 +5,13 @@
 mod adding;
 mod cases;
 mod conformance;
+mod drafts;
 mod guide;
 mod languages;
 mod registry;
 #[path = "../support/server.rs"]
 mod server;
+mod signing;
 #[path = "../support/mod.rs"]
 mod support;
 mod toolchains;

@@ -13,9 +13,9 @@ use crate::server::{Reply, Server};
 use crate::support::{Home, Ran, finish};
 use crate::{PROBE, assert_says};
 
-const LOGIN: &str = "ci:let-me-in";
+pub const LOGIN: &str = "ci:let-me-in";
 
-struct Registry(Child);
+pub struct Registry(Child);
 
 impl Drop for Registry {
     fn drop(&mut self) {
@@ -24,7 +24,7 @@ impl Drop for Registry {
     }
 }
 
-fn start(home: &Home) -> (Registry, String) {
+pub fn start(home: &Home) -> (Registry, String) {
     let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
     let (user, password) = LOGIN.split_once(':').unwrap();
     let users = home.write("users", Command::new("htpasswd").args(["-Bbn", user, password]).output().unwrap().stdout);

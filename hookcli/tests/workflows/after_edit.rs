@@ -177,3 +177,17 @@ fn mistakes_in_the_settings_are_named() {
         assert_mentions(&Project::complaint(&format!("[policy.after-edit.settings]\n{settings}")), &[cause]);
     }
 }
+
+#[test]
+fn every_missing_tool_is_named_and_a_write_before_a_failure_is_checked() {
+    let checks = ["no-such-one", "no-such-two", "lint"]
+        .map(|tool| format!("{{ files = '*.py', run = ['{tool}', '{{file}}'] }}"));
+    let project = Project::new(&format!("[policy.after-edit.settings]\nchecks = [{}]", checks.join(", ")));
+    project.script("node_modules/.bin/lint", "! grep -H bad \"$1\"");
+    crate::assert_mentions(&crate::notice(&project.edit("a.py", "good")), &["no-such-one", "no-such-two"]);
+
+    project.home.write("a.py", "bad");
+    let failed = serde_json::json!({"tool_name": "Bash", "tool_input": {"command": "echo bad > a.py; false"}, "error": "Exit code 1"});
+    crate::assert_mentions(&crate::context(&project.send("PostToolUseFailure", failed)), &["a.py:bad"]);
+    crate::assert_mentions(&project.home.hookcli(&["doctor", "--agent", "claude"]).stdout, &["runs `no-such-two`"]);
+}

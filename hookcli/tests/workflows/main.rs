@@ -12,6 +12,7 @@ mod runners;
 #[path = "../support/server.rs"]
 mod server;
 mod services;
+mod setup;
 mod stop_gate;
 #[path = "../support/mod.rs"]
 mod support;

@@ -19,7 +19,7 @@ fn the_agent_is_sent_back_until_the_checks_pass() {
     let project = project("");
     let events = [
         ("Stop", json!({"stop_hook_active": true})),
-        ("SubagentStop", json!({"stop_hook_active": false, "agent_id": "a1", "agent_type": "Explore"})),
+        ("SubagentStop", json!({"stop_hook_active": false, "agent_id": "a1", "agent_type": "general-purpose"})),
         ("TaskCompleted", json!({"task_id": "1", "task_subject": "Fix it"})),
     ];
     for (name, fields) in &events {
@@ -94,4 +94,49 @@ fn a_compaction_is_not_gated() {
         &project.send("SubagentStop", json!({"stop_hook_active": false, "agent_id": "a1", "agent_type": ""})),
     );
     assert_eq!(runs(&project), 0);
+}
+
+#[test]
+fn a_turn_that_changed_nothing_gets_its_answer() {
+    let project = project("");
+    let prompt = || assert_silent(&project.send("UserPromptSubmit", json!({"prompt": "Why do the tests fail?"})));
+    prompt();
+    assert_silent(&project.stop("Because the state is bad."));
+    assert_eq!(runs(&project), 0);
+
+    prompt();
+    project.home.write("state", "still bad");
+    // Typed while the agent works.
+    prompt();
+    assert_silent(&project.send("Stop", json!({"stop_hook_active": false, "permission_mode": "plan"})));
+    let subagent = |event, kind: &str| {
+        project.send(event, json!({"stop_hook_active": false, "agent_id": kind, "agent_type": kind}))
+    };
+    assert_silent(&subagent("SubagentStop", "Explore"));
+    assert_silent(&subagent("SubagentStart", "reviewer"));
+    assert_silent(&subagent("SubagentStop", "reviewer"));
+    objection(&project.stop("done"));
+    objection(&project.stop("done, really"));
+}
+
+#[test]
+fn a_pause_leaves_the_checks_out() {
+    let project = project("[policy.after-edit.settings]\nchecks = [{ files = '*.py', run = ['./check'] }]");
+    assert_eq!(project.home.hookcli(&["pause", "--for", "5m"]).code, 0);
+    assert_silent(&project.edit("a.py", ""));
+    assert_silent(&project.stop("done"));
+    assert_eq!(runs(&project), 0);
+}
+
+#[test]
+fn a_fresh_worktree_uses_the_main_checkouts_tools_on_its_own_code() {
+    let project = Project::new("[policy.stop-gate.settings]\nchecks = [{ cwd = 'api', run = ['pytest'] }]");
+    project.home.write("api/pyproject.toml", "");
+    project.home.commit_all();
+    project.script("api/.venv/bin/pytest", "echo \"own, on $PYTHONPATH\"; exit 1");
+    project.spy("pytest");
+    project.home.sh("git worktree add -q ../fresh");
+    assert_mentions(&objection(&project.stop("done")), &["own, on"]);
+    let fresh = project.send("Stop", json!({"stop_hook_active": false, "cwd": project.home.home.join("fresh")}));
+    assert_mentions(&objection(&fresh), &["/fresh/api/src:"]);
 }

@@ -34,6 +34,8 @@ pub(crate) struct ConfigFile {
     pub(crate) undo: super::undo::UndoTable,
     pub(crate) mask: super::mask::MaskTable,
     pub(crate) signing: super::Signing,
+    /// Lasting exceptions. A project can't have any.
+    pub(crate) allow: Vec<super::Allowance>,
 }
 
 /// How policies reach the hosts that they are granted.

@@ -32,8 +32,15 @@ impl Folder {
 /// The home folder in the system's record of this account, which no variable moves.
 #[cfg(unix)]
 pub fn account_home() -> Option<PathBuf> {
-    let account = nix::unistd::User::from_uid(nix::unistd::geteuid()).ok()??;
-    Some(account.dir).filter(|home| home.is_absolute())
+    let user = nix::unistd::geteuid();
+    // A static program can't load the modules that ask a directory service.
+    let by_getent = || {
+        let mut getent = std::process::Command::new("/usr/bin/getent");
+        let entry = getent.args(["passwd", &user.to_string()]).env_clear().output().ok()?.stdout;
+        Some(String::from_utf8(entry).ok()?.split(':').nth(5)?.into())
+    };
+    let account = nix::unistd::User::from_uid(user).ok().flatten();
+    account.map(|account| account.dir).or_else(by_getent).filter(|home| home.is_absolute())
 }
 
 /// The home folder in the system's record of this account, which no variable moves.

@@ -89,6 +89,10 @@ impl Layer {
         };
         let mut root = DeTable::parse(&text).map_err(placed)?;
         let file = ConfigFile::deserialize(Deserializer::from(root.clone())).map_err(placed)?;
+        if scope >= Scope::Project && !file.allow.is_empty() {
+            let message = "[[allow]] belongs in a person's own config, where `hookcli allow` writes it";
+            return Err(ConfigError::new(Some(path), None, message));
+        }
         root.get_mut().remove("policy");
         let tables = Value::deserialize(Deserializer::from(root)).map_err(placed)?;
         Ok(Self { scope, path: path.to_owned(), text, file, tables, trusted_components: BTreeMap::new() })

@@ -21,13 +21,16 @@ pub struct Manifest {
     pub description: Option<String>,
     /// The events that it wants.
     pub on: Vec<Subscription>,
-    /// The programs that it cares about, such as `kubectl`; `*` stands for any text. With these or `paths`, it is
-    /// not run for a tool call that certainly involves none of them.
+    /// The programs that it cares about, such as `kubectl`; `*` stands for any text. With these, `paths` or `involving`,
+    /// it is not run for a tool call that certainly involves none of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub programs: Vec<String>,
     /// The paths that it cares about, as globs: `*.tf`, `deploy/`, `~/.kube/config`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
+    /// The kinds of thing that it cares about, beside those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub involving: Vec<Involving>,
     /// The capabilities that it asks for. The user still has to grant them.
     #[serde(default, skip_serializing_if = "Grants::is_empty")]
     pub grants: Grants,
@@ -43,6 +46,23 @@ pub struct Manifest {
     /// Events that the host tries when it loads the policy. One that doesn't hold is an error in the settings.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub examples: Vec<Example>,
+}
+
+/// Something that a tool call may involve.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Involving {
+    /// It runs any program.
+    Commands,
+    /// It reads any file.
+    Reads,
+    /// It writes or deletes any file.
+    Changes,
+    /// It sends anything to a database.
+    Sql,
+    /// Its input holds a credential of a well-known format.
+    Credentials,
 }
 
 /// An event that a policy must, or must not, have something to say about.
@@ -86,4 +106,10 @@ pub struct RuleInfo {
     /// What it looks for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
+    /// Why that is stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+    /// What the model is told to do instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instead: Option<String>,
 }

@@ -10,6 +10,7 @@
 //! # Ok::<(), &str>(())
 //! ```
 
+mod allow;
 mod error;
 mod file;
 #[doc(hidden)] // Shared with hookcli; not part of the API.
@@ -29,6 +30,7 @@ mod trust;
 mod undo;
 mod units;
 
+pub use allow::Allowance;
 pub use error::ConfigError;
 pub(crate) use error::nearest;
 pub(crate) use file::{ConfigFile, PolicyTable, check_event_name};
@@ -37,7 +39,7 @@ pub(crate) use grants::host_grant_covers;
 pub use grants::{FileGrants, Grants};
 pub(crate) use layer::Layer;
 pub use layer::Scope;
-pub use manifest::{Example, Manifest, RuleInfo, Subscription};
+pub use manifest::{Example, Involving, Manifest, RuleInfo, Subscription};
 pub(crate) use mask::masking;
 pub(crate) use oversight::{ApprovalsTable, AuditTable};
 pub(crate) use project::{FOLDER as PROJECT_FOLDER, ProjectFiles, ProjectLayers, project_files};

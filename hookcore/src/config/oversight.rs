@@ -20,6 +20,9 @@ pub(crate) struct AuditTable {
     pub(crate) enabled: Option<bool>,
     /// Whether an action that can't be logged is blocked, rather than warned of. It implies `enabled`. Default: false.
     pub(crate) required: bool,
+    /// The base URL of an OpenTelemetry collector's OTLP/HTTP receiver, for `hookcli serve` and `log export`.
+    #[serde(deserialize_with = "collector")]
+    pub(crate) otlp: Option<String>,
     /// How long records are kept. Default: "90d".
     #[serde(deserialize_with = "span")]
     #[schemars(with = "Option<String>")]
@@ -119,4 +122,11 @@ fn url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::
 fn anchored_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>, D::Error> {
     let path = Some(PathBuf::deserialize(deserializer)?).filter(|path| path.is_absolute() || path.starts_with("~"));
     path.map(Some).ok_or_else(|| Error::custom("the path must be absolute, or start with ~/"))
+}
+
+fn collector<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let url = Some(String::deserialize(deserializer)?)
+        .filter(|url| url.starts_with("http://") || url.starts_with("https://"));
+    url.map(Some)
+        .ok_or_else(|| Error::custom("the URL must start with https:// or http://, as in http://localhost:4318"))
 }

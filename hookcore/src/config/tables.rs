@@ -18,7 +18,7 @@ const PROTECTIONS: [(&str, &str, bool); 4] = [
     ("approvals", "allow-pause", false),
 ];
 /// One log serves every project, so no project has a say in these keys of `[audit]`.
-pub(crate) const RETENTION: [&str; 3] = ["keep", "file-size", "total-size"];
+pub(crate) const RETENTION: [&str; 4] = ["keep", "file-size", "total-size", "otlp"];
 
 pub(crate) fn merged_tables(layers: &[Arc<Layer>]) -> Result<ConfigFile, serde_json::Error> {
     let (mut merged, mut managed) = (json!({}), json!({}));

@@ -22,6 +22,14 @@ impl Once {
         data_dir.map_or_else(|| Self::InMemory(Mutex::default()), |dir| Self::InFolder(dir.join("once")))
     }
 
+    /// Whether there was a first time for `key`.
+    pub(super) fn forget(&self, key: &str) -> bool {
+        match self {
+            Self::InMemory(seen) => seen.lock().unwrap_or_else(PoisonError::into_inner).remove(&sha256_hex(key)),
+            Self::InFolder(folder) => std::fs::remove_file(folder.join(sha256_hex(key))).is_ok(),
+        }
+    }
+
     /// Whether this is the first time for `key`. An error means that the next time won't be known as the second.
     pub(super) fn first_time(&self, key: &str) -> io::Result<bool> {
         match self {

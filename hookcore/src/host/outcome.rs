@@ -99,7 +99,7 @@ pub struct Report {
     /// Whether it judged the input as another policy had rewritten it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub on_rewritten_input: bool,
-    /// Whether a pause, or a person's approval of this call, set its objection aside.
+    /// Whether a pause, a lasting exception or a person's approval of this call set its objection aside.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub waived: bool,
     /// The fuel that it spent.

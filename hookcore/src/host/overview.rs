@@ -144,7 +144,7 @@ impl Host {
             settings: entry.table.settings.clone(),
             limits: entry.report().limits,
             grants: described.map(|described| described.permissions.granted.clone()).unwrap_or_default(),
-            manifest: described.map(|described| described.manifest.clone()),
+            manifest: described.and_then(|_| self.whole_manifest(entry)),
             failure,
         }
     }

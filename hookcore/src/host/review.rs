@@ -85,8 +85,7 @@ impl Host {
 
     fn loosened_guard(&self, before: &Entry, new: &PolicyTable) -> Vec<String> {
         let name = &before.name;
-        let rules =
-            self.describe(before, None).map(|described| described.manifest.rules.as_slice()).unwrap_or_default();
+        let rules = self.whole_manifest(before).unwrap_or_default().rules;
         let lowered = protections::levels(new).filter_map(|(id, level)| {
             let set = protections::levels(&before.table).find(|(known, _)| *known == id);
             let default = || rules.iter().find(|rule| rule.id == *id)?.default.as_deref();

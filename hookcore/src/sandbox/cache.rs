@@ -1,12 +1,12 @@
 //! Files that can be made again: compiled code, manifests, digests.
 //!
 //! Loading compiled code is running it, so the folder must be the user's alone, and each entry ends in a
-//! checksum of its name and content. A damaged entry reads as missing. An entry is only ever replaced by
-//! renaming, since others may have it mapped. No error here is worth more than the time it costs.
+//! checksum of its name and content. A damaged entry reads as missing. Code is too large to read on every call,
+//! so it is checked whenever its file has changed. An entry is only ever replaced by renaming, since others may
+//! have it mapped. No error here is worth more than the time it costs.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -14,8 +14,6 @@ use std::time::Duration;
 use crate::store::files::{create_private_dir, write_atomic};
 
 const CHECKSUM_LEN: usize = 4;
-/// Checking an interpreter's code is most of a call's time, so two threads share an entry of this size.
-const SPLIT_BYTES: u64 = 8 << 20;
 const UNUSED_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 #[derive(Debug)]
@@ -45,24 +43,14 @@ impl Cache {
     /// The path of an intact entry, for one too large to read into memory.
     pub(super) fn verified_path(&self, name: &str) -> Option<PathBuf> {
         let path = self.path(name)?;
-        let mut file = File::open(&path).ok()?;
-        let length = file.metadata().ok()?.len().checked_sub(CHECKSUM_LEN as u64)?;
-        let mut hasher = hasher(name);
-        if length < SPLIT_BYTES {
-            hasher.combine(&checksum_of(&mut file, 0..length).ok()?);
-        } else {
-            std::thread::scope(|scope| {
-                let first_half = || checksum_of(&mut File::open(&path)?, 0..length / 2);
-                let helper = std::thread::Builder::new().spawn_scoped(scope, first_half);
-                let second = checksum_of(&mut file, length / 2..length).ok()?;
-                hasher.combine(&helper.map_or_else(|_| first_half().ok(), |helper| helper.join().ok()?.ok())?);
-                hasher.combine(&second);
-                Some(())
-            })?;
+        let metadata = fs::metadata(&path).ok()?;
+        let mark = identity(&metadata).map(|identity| path.with_added_extension(format!("{identity}.intact")));
+        if mark.as_ref().is_some_and(|mark| mark.exists()) {
+            return Some(path);
         }
-        let mut stored = [0; CHECKSUM_LEN];
-        file.read_exact(&mut stored).ok()?;
-        (stored == hasher.finalize().to_le_bytes()).then_some(path)
+        is_intact(name, &path, metadata.len()).ok().filter(|intact| *intact)?;
+        mark.map(File::create);
+        Some(path)
     }
 
     pub(crate) fn write(&self, name: &str, mut content: Vec<u8>) {
@@ -81,17 +69,31 @@ impl Cache {
     }
 }
 
-/// Leaves the file at the end of the range.
-fn checksum_of(file: &mut File, range: Range<u64>) -> io::Result<crc32fast::Hasher> {
-    file.seek(SeekFrom::Start(range.start))?;
-    let (mut part, mut hasher) = (file.take(range.end - range.start), crc32fast::Hasher::new());
-    let mut buffer = [0; 32 << 10];
-    loop {
-        match part.read(&mut buffer)? {
-            0 => return Ok(hasher),
-            count => hasher.update(buffer.get(..count).unwrap_or_default()),
-        }
+fn is_intact(name: &str, path: &Path, length: u64) -> io::Result<bool> {
+    let mut content = File::open(path)?.take(length.saturating_sub(CHECKSUM_LEN as u64));
+    let (mut hasher, mut buffer, mut stored) = (hasher(name), [0; 32 << 10], [0; CHECKSUM_LEN]);
+    while let count @ 1.. = content.read(&mut buffer)? {
+        hasher.update(buffer.get(..count).unwrap_or_default());
     }
+    content.into_inner().read_exact(&mut stored)?;
+    Ok(stored == hasher.finalize().to_le_bytes())
+}
+
+/// Text that changes whenever the file does. A program can set a file's modification time, but not its change time.
+#[cfg(unix)]
+pub(super) fn identity(file: &fs::Metadata) -> Option<String> {
+    use std::os::unix::fs::MetadataExt;
+
+    // A second write within the resolution of the file system's clock would go unseen.
+    let resolution = if file.ctime_nsec() == 0 { Duration::from_secs(3) } else { Duration::from_millis(50) };
+    let changed = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+    (std::time::UNIX_EPOCH.elapsed().ok()? > changed + resolution)
+        .then(|| format!("{:x}-{:x}-{:x}-{:x}", file.dev(), file.ino(), file.len(), changed.as_nanos()))
+}
+
+#[cfg(not(unix))]
+pub(super) fn identity(_: &fs::Metadata) -> Option<String> {
+    None
 }
 
 fn hasher(name: &str) -> crc32fast::Hasher {
@@ -124,10 +126,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn damage_anywhere_in_a_large_entry_is_found() {
+    fn damage_anywhere_is_found_though_the_entry_was_checked_before() {
         let folder = tempfile::tempdir().unwrap();
-        let (cache, length) = (Cache::new(Some(folder.path())), SPLIT_BYTES as usize + 3);
+        let (cache, length) = (Cache::new(Some(folder.path())), 100_003);
         cache.write("large", vec![7; length]);
+        // Until it has settled, it is checked every time.
+        std::thread::sleep(Duration::from_millis(100));
         let path = cache.verified_path("large").unwrap();
         let intact = fs::read(&path).unwrap();
         for at in [0, length / 2 - 1, length / 2, length - 1, length] {

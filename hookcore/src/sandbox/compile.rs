@@ -70,7 +70,7 @@ impl Compiler {
     fn cached(&self, entry: &str) -> Option<Component> {
         let path = self.cache.verified_path(entry)?;
         // SAFETY: the file must be wasmtime's own output and must not change while it is mapped. Only this user can
-        // write to its folder, its checksum has just been verified, and entries are only ever replaced by renaming.
+        // write to its folder, its checksum was verified after its last change, and entries are only ever replaced by renaming.
         unsafe { Component::deserialize_file(&self.engine, path) }.ok()
     }
 

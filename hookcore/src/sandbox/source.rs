@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::cache::identity;
 use super::{Cache, Fault};
 use crate::config::{MAX_COMPONENT_BYTES, sha256_hex};
 use crate::store::files::read_limited;
@@ -61,7 +62,7 @@ fn read(path: &Path) -> Result<Vec<u8>, Fault> {
 
 /// Hashing a Python component costs more than running it, so the digest is kept while the file is untouched.
 fn file_digest(path: &Path, cache: &Cache) -> Result<String, Fault> {
-    let entry = fs::metadata(path).ok().as_ref().and_then(identity).map(|id| format!("{}.digest", sha256_hex(id)));
+    let entry = fs::metadata(path).ok().as_ref().and_then(identity).map(|id| format!("{id}.digest"));
     let known = entry.as_ref().and_then(|entry| String::from_utf8(cache.read(entry)?).ok());
     if let Some(digest) = known {
         return Ok(digest);
@@ -71,20 +72,4 @@ fn file_digest(path: &Path, cache: &Cache) -> Result<String, Fault> {
         cache.write(&entry, digest.clone().into_bytes());
     }
     Ok(digest)
-}
-
-/// Text that changes whenever the file does. A program can set a file's modification time, but not its change time.
-#[cfg(unix)]
-fn identity(file: &fs::Metadata) -> Option<String> {
-    use std::os::unix::fs::MetadataExt;
-    use std::time::{Duration, SystemTime};
-    // A second write within the file system's clock resolution would go unseen.
-    let settled = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(u64::try_from(file.ctime()).ok()? + 3))?;
-    (SystemTime::now() > settled)
-        .then(|| format!("{} {} {} {} {}", file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
-}
-
-#[cfg(not(unix))]
-fn identity(_: &fs::Metadata) -> Option<String> {
-    None
 }

@@ -26,6 +26,7 @@ pub(crate) trait Surroundings: Send + Sync {
 
 pub(crate) struct Subject {
     pub(crate) event: Event,
+    pub(crate) arrived: Instant,
     surroundings: Arc<dyn Surroundings>,
     workspace: OnceLock<Workspace>,
     effects: OnceLock<Effects>,
@@ -53,12 +54,17 @@ struct Masking {
 impl Subject {
     pub(crate) fn new(event: Event, surroundings: Arc<dyn Surroundings>, tool: Descriptions) -> Arc<Self> {
         let (workspace, effects, masking, stakes) = Default::default();
-        Arc::new(Self { event, surroundings, workspace, effects, tool, masking, stakes })
+        Arc::new(Self { event, arrived: Instant::now(), surroundings, workspace, effects, tool, masking, stakes })
     }
 
     /// Another event in the same place, such as this one with a rewritten input.
     pub(crate) fn with_event(&self, event: Event) -> Arc<Self> {
         Arc::new(self.beside(event))
+    }
+
+    /// The same event, as if it did only this.
+    pub(crate) fn with_effects(&self, effects: Effects) -> Arc<Self> {
+        Arc::new(Self { effects: effects.into(), ..self.beside(self.event.clone()) })
     }
 
     /// The same call with another output.
@@ -81,6 +87,7 @@ impl Subject {
     fn beside(&self, event: Event) -> Self {
         Self {
             event,
+            arrived: self.arrived,
             surroundings: Arc::clone(&self.surroundings),
             workspace: self.workspace.clone(),
             effects: OnceLock::new(),

@@ -5,9 +5,9 @@ mod presets;
 mod settings;
 mod template;
 
-use hookpolicy::{Access, Decision, Event, Kind, Manifest, Policy, Result, abstain, deny};
+use hookpolicy::{Access, Decision, Event, Kind, Manifest, Policy, Result, abstain, context, deny};
 use workflow::check::{self, Check, Failure, Outcome};
-use workflow::{first_mention, paths};
+use workflow::{first_mention, own_tools, paths};
 
 use self::edited::Edited;
 use self::presets::{Preset, Related};
@@ -27,8 +27,10 @@ impl Policy for AfterEdit {
         for tests in &self.tests {
             grants.extend(tests.grants()?);
         }
-        let manifest = check::with_grants(workflow::manifest!(Self).on_matching(Kind::PostToolUse, TOOLS), &self.env);
-        Ok(grants.into_iter().fold(manifest, Manifest::grant_process))
+        let manifest = workflow::manifest!(Self).on_matching(Kind::PostToolUse, TOOLS);
+        // A command may write a file and then fail.
+        let manifest = check::with_grants(manifest.on_matching(Kind::PostToolUseFailure, "Bash|PowerShell"), &self.env);
+        Ok(grants.iter().fold(manifest, |manifest, argv| own_tools::grant(manifest, argv)))
     }
 
     fn evaluate(&self, event: &Event) -> Result<Decision> {
@@ -44,7 +46,7 @@ impl Policy for AfterEdit {
         for edited in &files {
             self.plan_tests(edited, event, &mut plan)?;
         }
-        plan.run()
+        plan.run(event)
     }
 }
 
@@ -90,7 +92,7 @@ impl Tests {
             (Some(_), _) if !self.test.0.is_empty() => {
                 Err("`test` can't go with `preset`, which finds the tests".into())
             }
-            (Some(preset), None) => Ok(preset.grants()),
+            (Some(preset), None) => Ok(vec![preset.command()]),
             (Some(_), Some(run)) => Ok(vec![template::fixed_start(run, true)?]),
             (None, Some(run)) if !self.files.0.is_empty() && !self.test.0.is_empty() => {
                 self.test.0.iter().try_for_each(|pattern| template::check(pattern, false))?;
@@ -104,7 +106,7 @@ impl Tests {
         let Some(preset) = self.preset else { return Ok(self.by_pattern(edited)) };
         Ok(preset.related(edited)?.map(|target| match &self.run {
             Some(run) => template::fill_all(run, edited, Some(&target)),
-            None => [preset.command(edited), target].concat(),
+            None => [preset.command(), target].concat(),
         }))
     }
 
@@ -133,10 +135,10 @@ impl Plan {
         }
     }
 
-    fn run(mut self) -> Result<Decision> {
-        let mut notices = abstain();
+    fn run(mut self, event: &Event) -> Result<Decision> {
+        let mut notices = Vec::new();
         for (check, preset) in &self.checks {
-            match check.run()? {
+            match check.run(event)? {
                 Outcome::Passed => {}
                 Outcome::Failed(failure) if preset.is_some_and(|preset| preset.found_no_tests(failure.status)) => {}
                 Outcome::Failed(failure) => self.failures.push(failure),
@@ -148,15 +150,17 @@ impl Plan {
                         ),
                         None => format!("after-edit: `{}` is not installed, so it is skipped.", check.program()),
                     };
-                    notices = notices.merge(abstain().user_message(notice));
+                    notices.push(notice);
                 }
                 Outcome::NotInstalled => {}
             }
         }
-        if self.failures.is_empty() {
-            return Ok(notices);
-        }
-        Ok(deny(format!("The edit was made, but its checks failed.\n\n{}", check::report(&self.failures)))
-            .merge(notices))
+        let report = format!("The edit was made, but its checks failed.\n\n{}", check::report(&self.failures));
+        let decision = match event.kind() {
+            _ if self.failures.is_empty() => abstain(),
+            Kind::PostToolUseFailure => context(report),
+            _ => deny(report),
+        };
+        Ok(if notices.is_empty() { decision } else { decision.user_message(notices.join("\n")) })
     }
 }

@@ -43,8 +43,11 @@ impl Policy for ProtectFiles {
         let manifest = Manifest::new("protect-files")
             .version(env!("CARGO_PKG_VERSION"))
             .description(env!("CARGO_PKG_DESCRIPTION"))
+            .involving(["commands", "reads", "changes"])
             .settings_schema(SCHEMA);
-        events.into_iter().fold(manifest, Manifest::on).rules(rules::ALL.iter().copied(), &self.rules)
+        let manifest =
+            events.into_iter().fold(manifest, Manifest::on).rules(rules::ALL.iter().copied(), &self.rules)?;
+        Ok(rules::ALL.iter().fold(manifest, |manifest, rule| manifest.explain(rule.id, rules::why(rule), "")))
     }
 
     fn evaluate(&self, event: &Event) -> Result<Decision> {

@@ -30,3 +30,13 @@ rules! {
     GUARD_COMMAND = deny("guard.command", "A hookcli command that is a person's to run");
     GUARD_BYPASS = ask("guard.bypass", "Starting an agent without its hooks");
 }
+
+pub(crate) fn why(rule: &Rule) -> &'static str {
+    match rule.id.split_once('.').unwrap_or_default() {
+        ("secrets", "write" | "delete") => "Git seldom holds a secrets file, so its values may exist nowhere else.",
+        ("secrets", _) => "A secret that has reached a model, a transcript or a commit has to be replaced.",
+        ("paths", _) => "Your config lists the path.",
+        ("guard", _) => "An agent that can change its guard is not guarded.",
+        _ => "What can't be read could do anything that the other rules stop.",
+    }
+}

@@ -1,10 +1,12 @@
 //! The user's own rules, written in the config: conditions on the event, its commands and its files, and an answer.
 
 mod allow;
+mod branch;
 mod command;
 mod examples;
 mod lazy_regex;
 mod matching;
+mod presets;
 mod rule;
 
 use std::collections::BTreeSet;
@@ -13,6 +15,7 @@ use hookpolicy::{Decision, Event, Manifest, Policy, Result, Value, Verdict, abst
 
 use crate::command::Fit;
 use crate::matching::{Hit, pointer};
+use crate::presets::Preset;
 use crate::rule::Rule;
 
 /// Longer commands and paths are cut short in a message.
@@ -23,13 +26,14 @@ const QUOTED_CHARS: usize = 200;
 struct Rules {
     /// Kept as written, since a rule's examples are tried with it alone.
     rules: Vec<Value>,
+    presets: Vec<Preset>,
 }
 
 hookpolicy::export!(Rules);
 
 impl Rules {
     fn parse(&self) -> Result<Vec<Rule>> {
-        self.rules.iter().zip(1..).map(|(source, number)| Rule::parse(source, number)).collect()
+        self.rules.iter().map(Rule::parse).collect()
     }
 }
 
@@ -43,13 +47,14 @@ impl Policy for Rules {
             rule.check().map_err(|error| format!("{}: {error}", rule.id))?;
             manifest = rule.events().iter().fold(manifest, Manifest::on);
             manifest = examples::add(manifest, rule, source)?;
+            manifest = publish(manifest, rule, source);
         }
-        Ok(manifest)
+        Ok(self.presets.iter().fold(manifest, |manifest, preset| preset.describe(manifest)))
     }
 
     fn evaluate(&self, event: &Event) -> Result<Decision> {
         let rules = self.parse()?;
-        let mut decision = abstain();
+        let mut decision = self.presets.iter().map(|preset| preset.judge(event)).collect::<Result<Decision>>()?;
         let mut allowing = Vec::new();
         let mut input = Input::default();
         for rule in &rules {
@@ -75,6 +80,16 @@ impl Policy for Rules {
         }
         Ok(decision)
     }
+}
+
+/// For `hookcli explain`.
+fn publish(manifest: Manifest, rule: &Rule, source: &Value) -> Manifest {
+    let is_condition = |key: &str| !["id", "deny", "ask", "allow", "context", "examples"].contains(&key);
+    let conditions = source.as_object().into_iter().flatten().filter(|(key, _)| is_condition(key));
+    let summary = conditions.map(|(key, value)| format!("{key} = {value}")).collect::<Vec<_>>().join(", ");
+    let verdict = hookpolicy::json!(rule.verdict());
+    let manifest = manifest.rule(&rule.id, verdict.as_str().unwrap_or_default(), &summary);
+    manifest.explain(&rule.id, "", rule.message().or(rule.context.as_deref()).unwrap_or_default())
 }
 
 /// A rule's objection and context. Whether it allows depends on the other rules too.

@@ -3,6 +3,7 @@
 use hookpolicy::{Access, Command, Event, File, Glob, Kind, Result};
 use workflow::tools::Tools;
 
+use crate::branch::{self, Point};
 use crate::command::{Fit, has_arg, is_switched_off, word_matches};
 use crate::lazy_regex::LazyRegex;
 use crate::rule::Rule;
@@ -31,8 +32,10 @@ impl Rule {
     /// The conditions on the event as a whole.
     pub fn applies_to(&self, event: &Event) -> Result<bool> {
         let in_project = |globs: &[Glob]| globs.iter().any(|glob| glob.matches(event.project_dir(), event));
-        let on_branch =
-            |names: &[String]| names.iter().any(|name| event.branch().is_some_and(|on| word_matches(name, on)));
+        let on_branch = || {
+            let mut fits = branch::points(event).into_iter().map(|point| self.branch_fits(&point));
+            if self.allow { fits.all(|fit| fit == Fit::Yes) } else { fits.any(|fit| fit != Fit::No) }
+        };
         // A patch can also delete, which leave to edit doesn't cover, and a doubtful MCP name may be another tool's.
         let covers = |pattern: &Tools, tool| {
             if self.allow && tool != "Monitor" { pattern.names(tool) } else { pattern.covers(event) }
@@ -44,9 +47,8 @@ impl Rule {
             && !stopped_before
             && (self.tool.is_empty() || tool())
             && (self.project.is_empty() || in_project(&self.project))
-            && (self.branch.is_empty() || on_branch(&self.branch))
             && !in_project(&self.unless.project)
-            && !on_branch(&self.unless.branch);
+            && (!self.is_about_branches() || on_branch());
         if !applies {
             return Ok(false);
         }
@@ -75,14 +77,15 @@ impl Rule {
         let found = if self.is_about_files() {
             let files = event.files().iter().filter(|file| self.names_file(file, event)).map(|file| {
                 let command = file.command();
-                let fit = command.as_ref().map_or((!self.is_about_commands()).into(), |command| self.fits(command));
+                let fit =
+                    command.as_ref().map_or((!self.is_about_commands()).into(), |command| self.fits(command, event));
                 (fit, command, file)
             });
             best(files, |(fit, ..)| *fit).map(|(fit, command, file)| hit(fit, command.as_ref(), Some(file)))
         } else if self.is_about_commands() || !unless.command.is_empty() || !unless.args.is_empty() {
             // "Anything but these" is about what was typed.
             let counts = |command: &&Command| self.is_about_commands() || is_typed(command);
-            let commands = event.commands().iter().filter(counts).map(|command| (self.fits(command), command));
+            let commands = event.commands().iter().filter(counts).map(|command| (self.fits(command, event), command));
             let found = best(commands, |(fit, _)| *fit).map(|(fit, command)| hit(fit, Some(command), None));
             found.or_else(|| {
                 (!self.is_about_commands() && event.commands().is_empty()).then(|| hit(Fit::Yes, None, None))
@@ -98,12 +101,28 @@ impl Rule {
             .or_else(|| unseen().then(|| hit(Fit::Maybe, None, None)))
     }
 
-    fn fits(&self, command: &Command) -> Fit {
+    fn is_about_branches(&self) -> bool {
+        !self.branch.is_empty() || !self.unless.branch.is_empty()
+    }
+
+    fn branch_fits(&self, point: &Point) -> Fit {
+        let is_among = |names: &[String]| point.branch.iter().any(|on| names.iter().any(|name| word_matches(name, on)));
+        if point.is_unknown {
+            return Fit::Maybe;
+        }
+        ((self.branch.is_empty() || is_among(&self.branch)) && !is_among(&self.unless.branch)).into()
+    }
+
+    fn fits(&self, command: &Command, event: &Event) -> Fit {
         let named = self.command.iter().map(|pattern| pattern.fits(command)).max().unwrap_or(Fit::Yes);
         if named == Fit::No || self.excepts_command(command, Fit::Yes) {
             return Fit::No;
         }
-        let fit = self.args.iter().map(|pattern| has_arg(pattern, command)).fold(named, Fit::min);
+        let mut fit = self.args.iter().map(|pattern| has_arg(pattern, command)).fold(named, Fit::min);
+        if self.is_about_branches() {
+            let points = branch::points_of(command, event);
+            fit = fit.min(points.iter().map(|point| self.branch_fits(point)).max().unwrap_or(Fit::Maybe));
+        }
         match fit {
             Fit::No => fit,
             _ if is_typed(command) => fit,

@@ -97,9 +97,8 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Several<T> {
 }
 
 impl Rule {
-    /// `number` counts from 1, and names a rule that has no id.
-    pub fn parse(source: &Value, number: usize) -> Result<Self> {
-        let id = source.get("id").and_then(Value::as_str).map_or_else(|| format!("rule-{number}"), str::to_owned);
+    pub fn parse(source: &Value) -> Result<Self> {
+        let id = source.get("id").and_then(Value::as_str).map_or_else(|| default_id(source), str::to_owned);
         let rule: Self =
             serde_path_to_error::deserialize(source).map_err(|error| match error.path().iter().next() {
                 Some(_) => format!("{id}, at `{}`: {}", error.path(), error.inner()),
@@ -209,4 +208,20 @@ impl Rule {
             return None;
         })
     }
+}
+
+/// Made of the rule's own conditions, so that neither another rule nor a new message changes it.
+fn default_id(source: &Value) -> String {
+    let is_wording = |key: &str| ["deny", "ask", "context"].contains(&key);
+    let keys = source.as_object().into_iter().flatten().filter(|(key, _)| *key != "examples");
+    let mut parts: Vec<_> =
+        keys.map(|(key, value)| if is_wording(key) { key.clone() } else { format!("{key}={value}") }).collect();
+    parts.sort();
+    let subject = ["command", "args", "path", "read", "write", "delete", "tool", "on"].into_iter().find_map(|key| {
+        let value = source.get(key)?;
+        value.get(0).unwrap_or(value).as_str()
+    });
+    let words = subject.unwrap_or_default().split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name = words.take(2).collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    format!("{:.24}-{:04x}", if name.is_empty() { "rule" } else { &name }, workflow::digest(&parts.concat()) % 65_521)
 }

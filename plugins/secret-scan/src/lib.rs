@@ -16,6 +16,9 @@ use hookpolicy::{
 use crate::formats::{FORMATS, Finding, Format, Written, scan};
 use crate::passages::Passage;
 
+const ADVICE: &str = "Read it from an environment variable or a secret store instead. In an example or a test, use an \
+                      obvious placeholder, such as one that holds EXAMPLE.";
+
 const SCHEMA: &str = r#"{"type": "object", "additionalProperties": false, "properties": {
     "rules": {"type": "object", "additionalProperties": {"enum": ["deny", "ask", "off"]}, "description": "Levels by rule id"},
     "allow-paths": {"type": "array", "items": {"type": "string"}, "description": "Globs of files that may hold credentials"},
@@ -45,8 +48,11 @@ impl Policy for SecretScan {
         let manifest = Manifest::new("secret-scan")
             .version(env!("CARGO_PKG_VERSION"))
             .description(env!("CARGO_PKG_DESCRIPTION"))
+            .involving(["credentials"])
             .settings_schema(SCHEMA);
-        events.into_iter().fold(manifest, Manifest::on).rules(FORMATS.iter().map(rule), &self.rules)
+        let manifest = events.into_iter().fold(manifest, Manifest::on).rules(FORMATS.iter().map(rule), &self.rules)?;
+        let why = "A credential that is written into a file, a command or a prompt soon gets committed or logged.";
+        Ok(FORMATS.iter().fold(manifest, |manifest, format| manifest.explain(format.id, why, ADVICE)))
     }
 
     fn evaluate(&self, event: &Event) -> Result<Decision> {
@@ -59,10 +65,8 @@ impl Policy for SecretScan {
             let mut found = texts.map(|text| self.judge(&Passage::new("the prompt", text), advice, event));
             return Ok(found.find(objects).map_or_else(abstain, Decision::suppress_original_prompt));
         }
-        let advice = "Read it from an environment variable or a secret store instead. In an example or a test, use an \
-                      obvious placeholder, such as one that holds EXAMPLE.";
         let decision: Decision =
-            passages::of_tool_call(event)?.iter().map(|passage| self.judge(passage, advice, event)).collect();
+            passages::of_tool_call(event)?.iter().map(|passage| self.judge(passage, ADVICE, event)).collect();
         Ok(decision)
     }
 }

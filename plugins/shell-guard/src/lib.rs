@@ -60,9 +60,14 @@ impl Policy for ShellGuard {
         let manifest = Manifest::new("shell-guard")
             .version(env!("CARGO_PKG_VERSION"))
             .description(env!("CARGO_PKG_DESCRIPTION"))
+            .involving(["commands", "changes", "sql"])
             .settings_schema(SCHEMA);
         let events = [Kind::PreToolUse, Kind::PermissionRequest, Kind::PreSkillShellCommand];
-        events.into_iter().fold(manifest, Manifest::on).rules(rules::ALL.iter().map(|guard| guard.rule), &self.rules)
+        let manifest = events.into_iter().fold(manifest, Manifest::on);
+        let manifest = manifest.rules(rules::ALL.iter().map(|guard| guard.rule), &self.rules)?;
+        Ok(rules::ALL
+            .iter()
+            .fold(manifest, |manifest, guard| manifest.explain(guard.rule.id, guard.why(), guard.instead)))
     }
 
     fn evaluate(&self, event: &Event) -> Result<Decision> {

@@ -8,6 +8,25 @@ pub(crate) struct Guard {
     pub instead: &'static str,
 }
 
+impl Guard {
+    pub fn why(&self) -> &'static str {
+        match self.rule.id.split('.').next().unwrap_or_default() {
+            "delete" | "files" => {
+                "One wrong or empty word in a path is enough, and a snapshot can't hold all that such a call may take."
+            }
+            "git" => {
+                "Work that no other commit or remote holds would be gone, and others may have built on what is rewritten."
+            }
+            "database" | "db" => {
+                "The data is outside the project, so neither git nor `hookcli undo` can bring it back."
+            }
+            "download" => "Code that nobody has read would run with your rights.",
+            "call" | "shell" => "What can't be read could do anything that the other rules stop.",
+            _ => "It acts beyond the project's files, where neither git nor `hookcli undo` can take it back.",
+        }
+    }
+}
+
 macro_rules! guards {
     ($($name:ident: $level:ident $id:literal, $summary:literal, $instead:literal;)*) => {
         $(pub(crate) static $name: Guard = Guard { rule: Rule::$level($id, $summary), instead: $instead };)*

@@ -1,16 +1,18 @@
 //! `stop-gate`: the agent can't finish until the configured checks pass, or it has used up its attempts.
 
 mod snapshot;
+mod turn;
 
 use hookpolicy::state::{self, Scope};
-use hookpolicy::{Decision, Event, Kind, Manifest, Policy, Result, abstain, deny};
+use hookpolicy::{Decision, Event, Kind, Manifest, Policy, Result, Verdict, abstain, deny};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use workflow::check::{self, Check, Failure, Outcome};
-use workflow::digest;
 use workflow::settings::{Argv, Span, Variable};
+use workflow::{digest, own_tools};
 
 use self::snapshot::Snapshot;
+use self::turn::Turn;
 
 const DEFAULT_ATTEMPTS: u32 = 3;
 
@@ -43,16 +45,32 @@ impl Policy for StopGate {
         if self.max_attempts == Some(0) {
             return Err("`max-attempts` must be at least 1".into());
         }
-        let manifest = workflow::manifest!(Self).on(Kind::Stop).on(Kind::SubagentStop).on(Kind::TaskCompleted);
+        let events = [Kind::Stop, Kind::SubagentStop, Kind::TaskCompleted, Kind::UserPromptSubmit, Kind::SubagentStart];
+        let manifest = events.iter().fold(workflow::manifest!(Self), Manifest::on);
         let manifest = check::with_grants(manifest, &self.env).grant_process(snapshot::GIT_STATUS);
-        Ok(self.checks.iter().fold(manifest, |manifest, check| manifest.grant_process(&check.run.0)))
+        Ok(self.checks.iter().fold(manifest, |manifest, check| own_tools::grant(manifest, &check.run.0)))
     }
 
     fn evaluate(&self, event: &Event) -> Result<Decision> {
-        // Compaction also ends with a SubagentStop, of no type.
-        if event.kind() == Kind::SubagentStop && event.text("/agent_type").as_deref() == Some("") {
+        let turn = Turn::of(event);
+        if matches!(event.kind(), Kind::UserPromptSubmit | Kind::SubagentStart) {
+            turn.begin();
             return Ok(abstain());
         }
+        if turn.only_reads() {
+            return Ok(abstain());
+        }
+        let now = Snapshot::take(event.project_dir());
+        let decision = if turn.changed_nothing(now.as_ref())? { abstain() } else { self.check(now, event)? };
+        if decision.verdict != Verdict::Deny {
+            turn.end()?;
+        }
+        Ok(decision)
+    }
+}
+
+impl StopGate {
+    fn check(&self, before: Option<Snapshot>, event: &Event) -> Result<Decision> {
         let project = event.project_dir();
         let checks: Vec<_> = self.checks.iter().map(|check| check.in_project(project)).collect();
         let mark = |Snapshot { tracked, untracked }: &Snapshot| {
@@ -60,7 +78,6 @@ impl Policy for StopGate {
         };
         let keys = Keys::of(event);
 
-        let before = Snapshot::take(project);
         let unchanged_since = |scope, key| -> Result<bool> {
             Ok(before.is_some() && state::get(scope, key)? == before.as_ref().map(mark))
         };
@@ -73,7 +90,7 @@ impl Policy for StopGate {
                 .user_message("stop-gate: no file has changed since the checks failed, so they were not run again."));
         }
 
-        let failures = run_all(&checks)?;
+        let failures = run_all(&checks, event)?;
         // What the checks left behind, such as a coverage report, is no change. An edit made while they ran is.
         let after =
             Snapshot::take(project).filter(|after| before.as_ref().is_some_and(|old| old.tracked == after.tracked));
@@ -129,10 +146,10 @@ impl Keys {
     }
 }
 
-fn run_all(checks: &[Check]) -> Result<Vec<Failure>> {
+fn run_all(checks: &[Check], event: &Event) -> Result<Vec<Failure>> {
     let mut failures = Vec::new();
     for check in checks {
-        match check.run()? {
+        match check.run(event)? {
             Outcome::Passed => {}
             Outcome::Failed(failure) => failures.push(failure),
             // Skipping it would let the agent open the gate by removing a script.

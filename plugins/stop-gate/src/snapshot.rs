@@ -34,8 +34,12 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     /// None when it can't be told.
     pub(crate) fn take(project: &str) -> Option<Self> {
+        Self::take_within(project, Duration::from_secs(30))
+    }
+
+    pub(crate) fn take_within(project: &str, patience: Duration) -> Option<Self> {
         let (mut tracked, mut untracked) = (String::new(), String::new());
-        let status = Job::new(GIT_STATUS).timeout(within_deadline(Duration::from_secs(30))).run();
+        let status = Job::new(GIT_STATUS).timeout(within_deadline(patience)).run();
         match status {
             Ok(status) if status.truncated => return None,
             Ok(status) if status.success() => {
@@ -63,6 +67,7 @@ impl Snapshot {
                     }
                 }
             }
+            Err(error) if error.kind == hookpolicy::ErrorKind::TimedOut => return None,
             _ => walk(project, &mut untracked)?,
         }
         Some(Self { tracked: digest(&tracked), untracked: digest(&untracked) })

@@ -1,7 +1,9 @@
 //! `hookcli log`
 
 mod calls;
+pub mod export;
 mod filter;
+mod stats;
 mod summary;
 
 use std::io::{BufWriter, IsTerminal, Write};
@@ -11,7 +13,7 @@ use std::time::Duration;
 use hookcore::protocol::Verdict;
 use hookcore::store::audit::{AuditLog, Cursor, PolicyRecord, Record};
 
-pub use self::calls::find_call;
+pub use self::calls::{LoggedCall, find_call, has_id, is_call, latest};
 use crate::context::Context;
 use crate::terminal::{line, print_json, say};
 use crate::when;
@@ -40,13 +42,20 @@ pub struct Args {
 enum Command {
     /// Check that no record was edited, dropped, reordered or cut off
     Verify,
+    /// Show a period at a glance: calls, stops, answered questions, masked secrets, saved work and time
+    Stats(stats::Args),
+    /// Send the new records to the OpenTelemetry collector that `otlp` under [audit] names
+    Export,
 }
 
 pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     // It reads no config, so that the log is at hand when the config is what broke.
     let log = AuditLog::in_data_dir(&context.dirs.data);
-    if let Some(Command::Verify) = args.command {
-        return verify(&log, context);
+    match &args.command {
+        Some(Command::Verify) => return verify(&log, context),
+        Some(Command::Stats(args)) => return stats::run(args, &log, context),
+        Some(Command::Export) => return export::run(context),
+        None => {}
     }
     let is_glance = args.follow || (std::io::stdout().is_terminal() && !args.summary && !context.json);
     let mut cursor = match args.limit.or((is_glance && args.filter.since.is_none()).then_some(SCREENFUL)) {
@@ -108,8 +117,10 @@ fn describe(out: &mut impl Write, record: &Record) -> std::io::Result<()> {
         Some(request) if request.state == "used" => details.push(format!("request {} used, approved{by}", request.id)),
         Some(request) => details.push(format!("request {} {}{by}", request.id, request.state)),
         None if by.is_empty() => {}
+        None if record.event.ends_with("allow") => details.push(by.trim().into()),
         None => details.push(format!("{}{by}", if record.event == "unpause" { "ended" } else { "paused" })),
     }
+    details.extend(record.confirmed.then(|| "the user said yes, and it has run".into()));
     if details.is_empty() || record.verdict.is_none() {
         details.extend(record.reason.clone());
     }

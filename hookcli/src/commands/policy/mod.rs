@@ -29,7 +29,7 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Action {
-    /// Start a policy project in Rust, Python, JavaScript, TypeScript or C
+    /// Start a policy project in Rust, Python, JavaScript, TypeScript, Go or C
     New(new::Args),
     /// Build a source file or a project into a component
     Build(build::Args),

@@ -77,6 +77,7 @@ fn recipe(language: Language) -> (&'static str, &'static [&'static str]) {
         Language::Python => ("python", &[VENV, UNITTEST, BUILD, TEST]),
         Language::Js => ("js", &["npm install", "npm test", BUILD, TEST]),
         Language::Ts => ("ts", &["npm install", "npm test", BUILD, TEST]),
+        Language::Go => ("go", &[BUILD, TEST]),
         Language::C => ("c", &[BUILD, TEST]),
     }
 }
@@ -98,6 +99,7 @@ fn vendor_sdk(language: Language, name: &str, folder: &Path) -> anyhow::Result<(
             assets::unpack("sdk/js/types", &sdk.join("types"))?;
             assets::write(&sdk.join("package.json"), assets::file("sdk/js/package.json")?)
         }
+        Language::Go => build::write_go_module(name, folder),
         Language::C => {
             let example = String::from_utf8_lossy(assets::file("examples/no_prod.c")?);
             assets::write(&folder.join("policy.c"), example.replace(PLACEHOLDER, name))?;

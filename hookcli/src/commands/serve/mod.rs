@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod connections;
+mod export;
 mod hook;
 mod page;
 mod tokens;
@@ -104,6 +105,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         data_dir: context.dirs.data.clone(),
         out_of_time: watch::Sender::new(false),
     });
+    export::start(Arc::clone(&server))?;
     let runtime = tokio::runtime::Builder::new_multi_thread().max_blocking_threads(WORKERS).enable_all().build()?;
     let served = runtime.block_on(async {
         let stop = connections::told_to_stop()?;

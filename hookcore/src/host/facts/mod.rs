@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::agents::Agent;
 use crate::config::{PROJECT_FOLDER, project_files};
-use crate::effects::{Descriptions, Effects, ToolEffects, Workspace};
+use crate::effects::{Command, Descriptions, Effects, ToolEffects, Workspace};
 use crate::protocol::Event;
 use crate::sandbox::{Subject, Surroundings};
 use crate::store::snapshots::Snapshots;
@@ -55,7 +55,11 @@ impl Surroundings for Environment {
             "host-paths" => self.host_paths(subject.workspace()).into(),
             "repository" => json!(subject.workspace().repository().to_string_lossy()),
             "temp-dirs" => paths(subject.workspace().temp_dirs()).into(),
-            _ => return utc_offset(name.strip_prefix("utc-offset:")?).map(Into::into),
+            _ => match name.split_once(':')? {
+                ("checkout", folder) => checkout(subject, Path::new(folder))?,
+                ("utc-offset", query) => utc_offset(query)?.into(),
+                _ => return None,
+            },
         })
     }
 }
@@ -88,4 +92,19 @@ fn utc_offset(query: &str) -> Option<i32> {
         None => (query, TimeZone::system()),
     };
     Some(zone.to_offset(Timestamp::from_second(moment.parse().ok()?).ok()?).seconds())
+}
+
+/// The branches in a folder that the call names. Of any other, a policy would need a grant to learn them.
+fn checkout(subject: &Subject, folder: &Path) -> Option<Value> {
+    let leads_there = |command: &Command| {
+        let moves = command.parsed.options.iter().filter(|option| option.name == "-C" && option.depth == 0);
+        let moved =
+            moves.flat_map(|option| &option.value).fold(PathBuf::from(&command.cwd.text), |at, to| at.join(&to.text));
+        moved == folder || Path::new(&command.cwd.text) == folder
+    };
+    subject.effects().commands.iter().any(leads_there).then_some(())?;
+    let there = Workspace::discover(folder, None, subject.workspace().home());
+    Some(
+        json!({"root": there.project().to_string_lossy(), "branch": there.branch(), "default-branch": there.default_branch()}),
+    )
 }

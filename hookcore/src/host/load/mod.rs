@@ -12,6 +12,13 @@ use crate::config::{Grants, Limits, Manifest, Signature, check_event_name, sha25
 use crate::engine::Matcher;
 use crate::sandbox::{Budget, Fault, Guest, Permissions, Sandbox, Source};
 
+/// How much of a manifest is wanted. Most of one is for people, and no event should wait for that to be read.
+#[derive(Debug, Clone, Copy)]
+enum Part {
+    Brief,
+    Whole,
+}
+
 /// Failures aren't kept, so a host recovers as soon as a missing file is back.
 fn get_or_try<T, E>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T, E>) -> Result<&T, E> {
     match cell.get() {
@@ -39,11 +46,22 @@ impl Host {
         get_or_try(&entry.described, || {
             let settings = entry.settings();
             let (manifest, digest) = match &entry.code {
-                Code::Component(source) => self.manifest(entry, source, &settings, deadline)?,
+                Code::Component(source) => self.manifest(entry, source, &settings, deadline, Part::Brief)?,
                 Code::Native(_) => (Manifest { name: entry.name.clone(), ..Manifest::default() }, String::new()),
             };
             Ok(self.combine(entry, manifest, digest, settings))
         })
+    }
+
+    /// With its rules and its schema, for a person to look at. None if it won't load.
+    pub(super) fn whole_manifest(&self, entry: &Entry) -> Option<Manifest> {
+        let described = self.describe(entry, None).ok()?;
+        match &entry.code {
+            Code::Component(source) => {
+                Some(self.manifest(entry, source, &described.settings, None, Part::Whole).ok()?.0)
+            }
+            Code::Native(_) => Some(described.manifest.clone()),
+        }
     }
 
     fn manifest(
@@ -52,6 +70,7 @@ impl Host {
         source: &Source,
         settings: &str,
         deadline: Option<Instant>,
+        part: Part,
     ) -> Result<(Manifest, String), Failure> {
         // Lowering fuel or time to hold a policy short on events shouldn't keep it from loading.
         let (default, configured) = (Limits::default(), Limits::default().overridden_by(entry.table.limits()));
@@ -68,10 +87,11 @@ impl Host {
         {
             return Err(failure(Fault::Unsigned));
         }
-        let cached = format!("{digest}-{:.32}.manifest", sha256_hex(settings));
-        if let Some(manifest) = self.cache.read(&cached).and_then(|json| serde_json::from_slice(&json).ok()) {
+        let cached = |part: Part| format!("{digest}-{:.32}.{part:?}.json", sha256_hex(settings));
+        if let Some(manifest) = self.cache.read(&cached(part)).and_then(|json| serde_json::from_slice(&json).ok()) {
             return Ok((manifest, digest));
         }
+
         let guest = self.guest(entry, source, &digest, deadline).map_err(failure)?;
         let budget = Budget { fuel: limits.fuel, memory: limits.memory, deadline: Instant::now() + limits.timeout };
         let run = self.sandbox().map_err(failure)?.describe(guest, settings, budget);
@@ -85,7 +105,9 @@ impl Host {
         let manifest =
             parse_manifest(&json).map_err(|cause| failure(Fault::Malformed(format!("its manifest: {cause}"))))?;
         self.try_examples(guest, &manifest.examples, settings, budget).map_err(refusal)?;
-        self.cache.write(&cached, json.into_bytes());
+        let brief = Manifest { settings_schema: None, rules: Vec::new(), examples: Vec::new(), ..manifest.clone() };
+        self.cache.write(&cached(Part::Brief), serde_json::to_vec(&brief).unwrap_or_default());
+        self.cache.write(&cached(Part::Whole), json.into_bytes());
         Ok((manifest, digest))
     }
 

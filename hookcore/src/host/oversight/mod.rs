@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 pub use self::health::Trouble;
 use super::plan::Plan;
 use super::{BuildError, Failure, Host};
-use crate::config::{ApprovalsTable, folders};
+use crate::config::{Allowance, ApprovalsTable, folders};
 use crate::store::approvals::{self, ApprovalStore, Request, Ruling, State};
 use crate::store::audit::{AuditLog, Record};
 use crate::store::{Pause, StoreError};
@@ -47,6 +47,7 @@ struct Parts {
     log: Option<AuditLog>,
     logs: bool,
     must_log: bool,
+    otlp: Option<String>,
     takes_requests: bool,
     config: ApprovalsTable,
     proxy: Option<String>,
@@ -73,6 +74,7 @@ impl Host {
                 data_dir,
                 logs: audit.required || audit.enabled.unwrap_or(self.asked.audit),
                 must_log: audit.required,
+                otlp: audit.otlp.clone(),
                 takes_requests: self.asked.approvals
                     || self.asked.store.is_some()
                     || plan.config.approvals.url.is_some(),
@@ -146,6 +148,24 @@ impl Oversight {
         let mut record = Record::new("unpause", &format!("was until {}", pause.until));
         record.by = Some(by.to_owned());
         self.logged_first(&record, false, || Pause::end(data_dir))
+    }
+
+    /// Logs that a person makes an exception, or with `made` false removes one, and then has `write` do it.
+    pub fn change_allowance(
+        &self,
+        allowance: &Allowance,
+        made: bool,
+        by: &str,
+        write: impl FnOnce() -> Result<(), String>,
+    ) -> Result<Act, StoreError> {
+        let mut record = Record::new(if made { "allow" } else { "unallow" }, &serde_json::json!(allowance).to_string());
+        record.by = Some(by.to_owned());
+        self.logged_first(&record, made, || write().map_err(StoreError::Backend))
+    }
+
+    /// The OpenTelemetry collector that the config names.
+    pub fn collector(&self) -> Option<&str> {
+        self.0.otlp.as_deref()
     }
 
     /// The data folder, where requests are kept in one that `hookcli` wouldn't find by itself.

@@ -35,6 +35,9 @@ pub(in crate::host) const DEFAULTS: &[(&str, &[EventKind])] = &[
 /// These protect nothing: losing a message or a note is no reason to hold up an agent.
 pub(in crate::host) const INFORMING: &[&str] = &["memory", "notify"];
 
+/// These run a project's checks, which a pause leaves out altogether.
+pub(in crate::host) const CHECKING: &[&str] = &["after-edit", "stop-gate"];
+
 /// The only policy that a project can configure without being trusted.
 pub(in crate::host) const RULES: &str = "rules";
 

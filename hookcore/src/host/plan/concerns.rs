@@ -1,17 +1,20 @@
-//! Tells from a manifest's `programs` and `paths` whether a call is certainly none of a policy's business.
+//! Tells from a manifest's `programs`, `paths` and `involving` whether a call is certainly none of a policy's business.
 
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::config::Manifest;
-use crate::effects::{Command, File};
+use crate::config::{Involving, Manifest};
+use crate::effects::{Access, Command, File};
 use crate::engine::text::fits;
 use crate::protocol::EventKind;
 use crate::sandbox::Subject;
+use crate::secrets::formats::scan;
+use serde_json::Value;
 
 #[derive(Default)]
 pub(in crate::host) struct Concerns {
+    involving: Vec<Involving>,
     programs: Vec<String>,
     /// Anchored nowhere, which can only select more.
     paths: GlobSet,
@@ -30,16 +33,21 @@ impl Concerns {
             }
         }
         let programs = manifest.programs.iter().map(|program| program.to_lowercase()).collect();
-        Ok(Self { programs, paths: if manifest.paths.is_empty() { GlobSet::empty() } else { paths.build()? } })
+        Ok(Self {
+            involving: manifest.involving.clone(),
+            programs,
+            paths: if manifest.paths.is_empty() { GlobSet::empty() } else { paths.build()? },
+        })
     }
 
     pub(in crate::host) fn rule_out(&self, subject: &Subject) -> bool {
         let is_call = subject.event.tool_name().is_some() || subject.event.kind() == EventKind::PreSkillShellCommand;
-        if !is_call || (self.programs.is_empty() && self.paths.is_empty()) {
+        if !is_call || (self.programs.is_empty() && self.paths.is_empty() && self.involving.is_empty()) {
             return false;
         }
         let effects = subject.effects();
         effects.incomplete.is_none()
+            && !self.involving.iter().any(|kind| involves(subject, *kind))
             && !effects.commands.iter().any(|command| self.may_run(command))
             && !effects.files.iter().any(|file| self.may_touch(file))
     }
@@ -56,5 +64,35 @@ impl Concerns {
             && (!file.path.is_literal()
                 || file.recursive
                 || [&file.path.text].into_iter().chain(&file.link).any(is_named))
+    }
+}
+
+fn involves(subject: &Subject, kind: Involving) -> bool {
+    let effects = subject.effects();
+    match kind {
+        Involving::Commands => !effects.commands.is_empty(),
+        Involving::Reads => effects.files.iter().any(|file| file.access == Access::Read),
+        Involving::Changes => effects.files.iter().any(|file| file.access != Access::Read),
+        Involving::Sql => !effects.sql.is_empty(),
+        // In a patch, the signs at the start of each line break a key up.
+        Involving::Credentials => {
+            subject.event.tool_input().is_none_or(|input| input.get("patch").is_some() || holds_credential("", input))
+        }
+    }
+}
+
+/// An AWS secret is known only by the name before it.
+fn holds_credential(key: &str, value: &Value) -> bool {
+    match value {
+        Value::String(text) => {
+            let start = format!("{key}: {}", crate::secrets::clip(text, 100));
+            // The lines of a private key may each be a string of their own.
+ text.contains("PRIVATE KEY") || [text, &start].iter().any(|text| scan(text.as_bytes()).next().is_some())
+        }
+        Value::Array(items) => items.iter().any(|item| holds_credential(key, item)),
+        Value::Object(fields) => {
+            fields.iter().any(|(key, item)| holds_credential(key, item) || holds_credential("", &key.as_str().into()))
+        }
+        _ => false,
     }
 }

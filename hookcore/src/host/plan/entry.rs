@@ -37,6 +37,7 @@ pub(in crate::host) struct Entry {
 
 /// What follows from a policy's manifest and its config together.
 pub(in crate::host) struct Described {
+    /// It may lack its rules, its examples and its schema.
     pub(in crate::host) manifest: Manifest,
     /// Empty for native code.
     pub(in crate::host) digest: String,

@@ -36,8 +36,13 @@ pub(super) fn untrusted(layer: &Arc<Layer>) -> Result<Vec<Instance>, ConfigError
 fn sorted(parts: impl IntoIterator<Item = Instance>) -> Result<Vec<Instance>, ConfigError> {
     let mut groups: Vec<(Instance, Vec<Value>)> = Vec::new();
     let mut unsorted = Vec::new();
-    let mut count = 0;
     for mut part in parts {
+        let presets = take_presets(&mut part);
+        let has_nothing_else = presets.is_some() && part.table.settings == Some(json!({}));
+        unsorted.extend(presets);
+        if has_nothing_else {
+            continue;
+        }
         let Some(rules) = take_rules(&mut part.table) else {
             unsorted.push(part);
             continue;
@@ -45,9 +50,9 @@ fn sorted(parts: impl IntoIterator<Item = Instance>) -> Result<Vec<Instance>, Co
         let files_mode = part.table.mode.unwrap_or_default();
         for mut rule in rules {
             let own_mode = rule.as_object_mut().and_then(|keys| keys.shift_remove("mode")).map(Mode::deserialize);
-            let own_mode = own_mode.transpose().map_err(|error| {
-                config_error(&part.layers, RULES, &format!("rule-{}, at `mode`: {error}", count + 1))
-            })?;
+            let own_mode = own_mode
+                .transpose()
+                .map_err(|error| config_error(&part.layers, RULES, &format!("at `mode`: {error}")))?;
             // `off` on the table is the way out of a lock-out, so no rule overrides it.
             part.table.mode = Some(own_mode.filter(|_| files_mode != Mode::Off).unwrap_or(files_mode));
             if !groups.iter().any(|(group, _)| has_same_terms(&group.table, &part.table)) {
@@ -63,11 +68,6 @@ fn sorted(parts: impl IntoIterator<Item = Instance>) -> Result<Vec<Instance>, Co
             if group.layers.len() > 1 && rules.contains(&rule) {
                 continue;
             }
-            count += 1;
-            // The policy names a rule by its place in the instance, and a person counts through the files.
-            if let Some(keys) = rule.as_object_mut().filter(|_| rules.len() + 1 != count) {
-                keys.entry("id").or_insert_with(|| format!("rule-{count}").into());
-            }
             rules.push(rule);
         }
     }
@@ -76,6 +76,14 @@ fn sorted(parts: impl IntoIterator<Item = Instance>) -> Result<Vec<Instance>, Co
         group
     });
     Ok(filled.chain(unsorted).collect())
+}
+
+/// An instance for the presets alone, which leaves the rules to be sorted.
+fn take_presets(part: &mut Instance) -> Option<Instance> {
+    let presets = part.table.settings.as_mut()?.as_object_mut()?.shift_remove("presets")?;
+    let mut own = part.clone();
+    own.table.settings = Some(json!({ "presets": presets }));
+    Some(own)
 }
 
 /// None if there are none, or if the settings hold anything else, which the policy must see in order to refuse it.

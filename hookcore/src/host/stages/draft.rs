@@ -19,6 +19,9 @@ pub(super) struct Draft {
     pub(super) paused_by: Option<String>,
     /// The table that would describe a tool that was not understood.
     pub(super) unknown_tool: Option<String>,
+    /// The call was put to the user, and has run.
+    pub(super) confirmed: bool,
+    pub(super) elapsed: Option<std::time::Duration>,
 }
 
 impl Draft {

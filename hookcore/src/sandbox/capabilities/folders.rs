@@ -24,11 +24,12 @@ pub(super) struct Place {
     project: PathBuf,
 }
 
-/// Splits `{project}/` or `~/` off a grant.
+/// Splits `{project}/`, `{repository}/` or `~/` off a grant.
 pub(super) fn split_anchor<'a>(call: &Use<'a>, grant: &'a str) -> (Option<&'a Path>, &'a str) {
     let workspace = call.subject.workspace();
     match grant.split_once('/').unwrap_or((grant, "")) {
         ("{project}", rest) => (Some(workspace.project()), rest.trim_start_matches('/')),
+        ("{repository}", rest) => (Some(workspace.repository()), rest.trim_start_matches('/')),
         ("~", rest) => (Some(workspace.home()), rest.trim_start_matches('/')),
         _ => (None, grant),
     }

@@ -78,7 +78,12 @@ fn run(call: &Use, job: &Draft) -> Attempt<Output> {
     let is_bare = Path::new(program).components().count() == 1;
     let program = if is_bare { program.into() } else { cwd.join(program) };
     let argv = std::iter::once(program.as_path()).chain(args.iter().map(Path::new));
-    let bare = services::process::Job::new(argv).cwd(cwd).stdin(job.stdin.as_str()).env_clear().kill_leftovers();
+    let mut bare = services::process::Job::new(argv).cwd(&cwd).stdin(job.stdin.as_str()).env_clear().kill_leftovers();
+    let workspace = call.subject.workspace();
+    if program.starts_with(workspace.repository()) && !program.starts_with(workspace.project()) {
+        // The main checkout's virtual environment would import its own copy of the code, and not the worktree's.
+        bare = bare.env("PYTHONPATH", std::env::join_paths([cwd.join("src"), cwd]).unwrap_or_default());
+    }
     let ready = environment::variables(call).into_iter().fold(bare, |job, (name, value)| job.env(name, value));
     let output = ready.run(call.deadline_within(job.timeout_ms))?;
     Ok(Output { status: output.status, stdout: output.stdout, stderr: output.stderr, truncated: output.truncated })

@@ -21,7 +21,7 @@ pub struct Record {
     pub id: String,
     /// When it was decided.
     pub time: Time,
-    /// The hook event's name, `approve`, `deny`, `pause` or `unpause` for a person's act, or the log's own `spend`,
+    /// The hook event's name, `approve`, `deny`, `pause`, `unpause`, `allow` or `unallow` for a person's act, or the log's own `spend`,
     /// `void` or `prune`.
     pub event: String,
     /// Which agent called.
@@ -59,6 +59,12 @@ pub struct Record {
     /// If the tool's name or fields were not understood, the config's table that would describe it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unknown_tool: Option<String>,
+    /// The call was put to the user, and has run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub confirmed: bool,
+    /// The time that deciding took, in microseconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub micros: Option<u64>,
     /// What a `prune` removed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pruned: Option<Pruned>,
@@ -85,7 +91,7 @@ pub struct PolicyRecord {
     pub policy: String,
     /// The config scope that it came from.
     pub scope: String,
-    /// `enforce` or `monitor`; `waived` if a pause or an approval set its objection aside.
+    /// `enforce` or `monitor`; `waived` if a pause, an exception or an approval set its objection aside.
     pub mode: String,
     /// Its answer; none if it failed or was not evaluated.
     #[serde(skip_serializing_if = "Option::is_none")]

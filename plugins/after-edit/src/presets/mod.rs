@@ -53,42 +53,15 @@ impl Related {
 }
 
 impl Preset {
-    /// The program, its arguments, and the folders in which a project keeps its own copy.
-    fn parts(self) -> (&'static str, &'static [&'static str], &'static [&'static str]) {
-        match self {
-            Self::Pytest => ("pytest", &["-q", "--tb=short"], &[".venv/bin", "venv/bin"]),
-            Self::Vitest => ("vitest", &["run", "--passWithNoTests"], &["node_modules/.bin"]),
-            Self::Jest => ("jest", &["--passWithNoTests", "--runTestsByPath"], &["node_modules/.bin"]),
-            Self::Cargo => ("cargo", &["test", "--quiet"], &[]),
-            Self::Go => ("go", &["test"], &[]),
-        }
-    }
-
-    fn with_arguments(self, program: String) -> Vec<String> {
-        [program].into_iter().chain(self.parts().1.iter().map(|word| word.to_string())).collect()
-    }
-
-    pub(crate) fn grants(self) -> Vec<Vec<String>> {
-        let (program, _, folders) = self.parts();
-        let own = folders.iter().map(|folder| format!("{{project}}/**/{folder}/{program}"));
-        own.chain([program.into()]).map(|program| self.with_arguments(program)).collect()
-    }
-
-    /// The project's own copy of the runner. It may be a symlink out of the project, so its folder is listed.
-    fn own_copy(self, edited: &Edited) -> Option<String> {
-        let (program, _, folders) = self.parts();
-        let holds = |folder: &String| match hookpolicy::files::list_dir(folder) {
-            Ok(entries) => entries.iter().any(|entry| entry.name == program),
-            // Worktrees often link to a shared `node_modules` or `.venv`, which we may run but not look into.
-            Err(error) => error.kind == hookpolicy::ErrorKind::NotGranted,
+    pub(crate) fn command(self) -> Vec<String> {
+        let line = match self {
+            Self::Pytest => "pytest -q --tb=short",
+            Self::Vitest => "vitest run --passWithNoTests",
+            Self::Jest => "jest --passWithNoTests --runTestsByPath",
+            Self::Cargo => "cargo test --quiet",
+            Self::Go => "go test",
         };
-        let tops = paths::upwards(&edited.package, edited.project);
-        let folder = tops.flat_map(|top| folders.iter().map(move |folder| format!("{top}/{folder}"))).find(holds)?;
-        Some(format!("{folder}/{program}"))
-    }
-
-    pub(crate) fn command(self, edited: &Edited) -> Vec<String> {
-        self.with_arguments(self.own_copy(edited).unwrap_or_else(|| self.parts().0.into()))
+        line.split(' ').map(str::to_owned).collect()
     }
 
     pub(crate) fn related(self, edited: &Edited) -> Result<Related> {

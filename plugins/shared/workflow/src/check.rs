@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use hookpolicy::process::Job;
-use hookpolicy::{ErrorKind, Manifest, Result};
+use hookpolicy::{ErrorKind, Event, Manifest, Result};
 
 use crate::settings::{Span, Variable};
-use crate::{output, shorten, within_deadline};
+use crate::{output, own_tools, shorten, within_deadline};
 
 /// Under the half hour that `hookcli init` registers for these events. Waiting for another edit's turn counts too.
 const TIME_FOR_ALL_CHECKS: Duration = Duration::from_secs(29 * 60);
@@ -49,22 +49,28 @@ impl Check {
         self.argv.first().map_or("", String::as_str)
     }
 
-    /// Waits for other checks in the same folder, then runs.
-    pub fn run(&self) -> Result<Outcome> {
+    /// Waits for other checks in the same folder, then runs the project's own copy of the program, or else the one on PATH.
+    pub fn run(&self, event: &Event) -> Result<Outcome> {
         let timeout = within_deadline(self.timeout.unwrap_or(Duration::MAX));
-        let (status, ending, output) =
-            match Job::new(&self.argv).cwd(&self.folder).lock(&self.folder).timeout(timeout).run() {
-                Ok(ran) if ran.success() => return Ok(Outcome::Passed),
-                Ok(ran) if ran.status < 0 => {
-                    (None, format!("was killed by signal {}", -ran.status), ran.stdout + "\n" + &ran.stderr)
-                }
-                Ok(ran) => (Some(ran.status), format!("exited with {}", ran.status), ran.stdout + "\n" + &ran.stderr),
-                Err(error) if error.kind == ErrorKind::NotFound => return Ok(Outcome::NotInstalled),
-                Err(error) if error.kind == ErrorKind::TimedOut => {
-                    (None, format!("did not finish in {:.1} s and was stopped", timeout.as_secs_f32()), String::new())
-                }
-                Err(error) => return Err(error.into()),
-            };
+        let run = |program: &str| {
+            let argv = [program].into_iter().chain(self.argv.iter().skip(1).map(String::as_str));
+            Job::new(argv).cwd(&self.folder).lock(&self.folder).timeout(timeout).run()
+        };
+        let mut own = own_tools::candidates(self.program(), &self.folder, event).into_iter().map(|copy| run(&copy));
+        let found = own
+            .find(|ran| !ran.as_ref().is_err_and(|it| matches!(it.kind, ErrorKind::NotFound | ErrorKind::NotGranted)));
+        let (status, ending, output) = match found.unwrap_or_else(|| run(self.program())) {
+            Ok(ran) if ran.success() => return Ok(Outcome::Passed),
+            Ok(ran) if ran.status < 0 => {
+                (None, format!("was killed by signal {}", -ran.status), ran.stdout + "\n" + &ran.stderr)
+            }
+            Ok(ran) => (Some(ran.status), format!("exited with {}", ran.status), ran.stdout + "\n" + &ran.stderr),
+            Err(error) if error.kind == ErrorKind::NotFound => return Ok(Outcome::NotInstalled),
+            Err(error) if error.kind == ErrorKind::TimedOut => {
+                (None, format!("did not finish in {:.1} s and was stopped", timeout.as_secs_f32()), String::new())
+            }
+            Err(error) => return Err(error.into()),
+        };
         let command = self.argv.join(" ").replace(&format!("{}/", self.folder), "");
         let summary = format!("`{}` in {} {ending}", shorten(&command, 300), shorten(&self.folder, 200));
         Ok(Outcome::Failed(Failure { status, summary, output: output::clean(&output) }))

@@ -2,6 +2,7 @@
 
 pub mod check;
 mod output;
+pub mod own_tools;
 pub mod paths;
 pub mod settings;
 pub mod tools;

@@ -55,6 +55,11 @@ impl Manifest {
         globs.into_iter().fold(self, |manifest, glob| manifest.add(&["paths"], glob.as_ref().into()))
     }
 
+    /// Names kinds of thing that it cares about: `commands`, `reads`, `changes`, `sql` or `credentials`.
+    pub fn involving<'a>(self, kinds: impl IntoIterator<Item = &'a str>) -> Self {
+        kinds.into_iter().fold(self, |manifest, kind| manifest.add(&["involving"], kind.into()))
+    }
+
     /// Asks to run a program with these leading arguments.
     pub fn grant_process(self, argv: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.add(&["grants", "process"], argv.into_iter().map(|word| Value::from(word.as_ref())).collect())
@@ -121,6 +126,21 @@ impl Manifest {
         let table: Vec<Rule> = table.into_iter().map(|rule| *rule.borrow()).collect();
         levels.check(&table)?;
         Ok(self.set(&["rules"], serde_json::to_value(table)?))
+    }
+
+    /// Publishes one rule, with what it answers (`deny`, `ask`), for `hookcli explain`.
+    pub fn rule(self, id: &str, default: &str, summary: &str) -> Self {
+        self.add(&["rules"], json!({"id": id, "default": default, "summary": summary}))
+    }
+
+    /// Says of a published rule why it exists and, unless that is empty, what the model should do instead.
+    pub fn explain(mut self, id: &str, why: &str, instead: &str) -> Self {
+        let mut rules = self.slot(&["rules"]).as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);
+        if let Some(rule) = rules.find(|rule| rule.get("id").is_some_and(|own| own == id)) {
+            let texts = [("why", why), ("instead", instead)].into_iter().filter(|(_, text)| !text.is_empty());
+            rule.extend(texts.map(|(key, text)| (key.to_owned(), text.into())));
+        }
+        self
     }
 
     /// Has the host try an event with these settings on load, and show `message` unless the policy `answers`

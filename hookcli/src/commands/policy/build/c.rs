@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context as _, bail};
-use wit_bindgen_core::Files;
-use wit_bindgen_core::wit_parser::Resolve;
 
-use super::{Build, Compiled, component, tool};
+use super::{Build, Compiled, bindings, component, tool};
 use crate::commands::policy::assets;
 
 const INSTALL: &str = "Install one:\n  \
@@ -56,16 +54,8 @@ pub fn build(build: &Build) -> anyhow::Result<Compiled> {
 
 /// Writes `policy.h`, `policy.c` and the object that carries the WIT, as `wit-bindgen c` would.
 pub fn write_bindings(folder: &Path) -> anyhow::Result<()> {
-    let wit = tempfile::tempdir()?;
-    assets::unpack("wit", wit.path())?;
-    let mut resolve = Resolve::new();
-    let (package, _) = resolve.push_dir(wit.path())?;
-    let world = resolve.select_world(&[package], Some("policy"))?;
-
-    let mut files = Files::default();
     let options = wit_bindgen_c::Opts { autodrop_borrows: wit_bindgen_c::Enabled::Yes, ..Default::default() };
-    options.build().generate(&mut resolve, world, &mut files)?;
-    files.iter().try_for_each(|(name, content)| assets::write(&folder.join(name), content))
+    bindings::write(options.build(), folder)
 }
 
 /// A project is every C file in its folder, tests aside. Paths start with `./`, so none reads as a flag.

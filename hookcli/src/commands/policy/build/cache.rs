@@ -96,3 +96,42 @@ fn drop_oldest(cache: &Path) -> std::io::Result<()> {
     entries.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
     entries.iter().rev().skip(KEPT).try_for_each(std::fs::remove_file)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::commands::policy::build::Source;
+
+    fn build(cache: &Path, input: &str, result: &str) -> String {
+        let source = Source::find(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let build = Build { source: &source, scratch: cache, cache, may_draft: false, yes: false };
+        let mut inputs = Inputs::default();
+        inputs.add(input);
+        let made =
+            inputs.reuse_or(&build, || None, || Ok(Compiled { bytes: result.into(), shipped: vec!["a.py".into()] }));
+        let Ok(Made::Component(compiled)) = made else { panic!("no component") };
+        assert_eq!(compiled.shipped, ["a.py"]);
+        String::from_utf8(compiled.bytes).unwrap()
+    }
+
+    #[test]
+    fn only_the_same_inputs_and_an_intact_entry_are_reused() {
+        let cache = tempfile::tempdir().unwrap();
+        assert_eq!(build(cache.path(), "a", "first"), "first");
+        assert_eq!(build(cache.path(), "a", "second"), "first");
+
+        let entry = std::fs::read_dir(cache.path()).unwrap().next().unwrap().unwrap().path();
+        std::fs::write(entry, [0; 40]).unwrap();
+        assert_eq!(build(cache.path(), "a", "third"), "third");
+        assert_eq!(build(cache.path(), "b", "fourth"), "fourth");
+    }
+
+    #[test]
+    fn the_cache_stays_small() {
+        let cache = tempfile::tempdir().unwrap();
+        for edit in 0..KEPT + 3 {
+            build(cache.path(), &edit.to_string(), "component");
+        }
+        assert_eq!(std::fs::read_dir(cache.path()).unwrap().count(), KEPT);
+    }
+}

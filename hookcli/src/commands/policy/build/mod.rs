@@ -1,9 +1,11 @@
 //! `hookcli policy build`: from a source file or a project to a component.
 
+mod bindings;
 mod c;
 mod cache;
 mod component;
 mod credentials;
+mod go;
 mod js;
 mod python;
 mod rust;
@@ -19,6 +21,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 pub use self::c::write_bindings as write_c_bindings;
+pub use self::go::write_module as write_go_module;
 pub use self::source::Language;
 pub use self::source::Source;
 use crate::context::Context;
@@ -26,7 +29,7 @@ use crate::terminal::{line, print_json, say};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A .py, .js, .ts, .rs or .c file, or a project's folder
+    /// A .py, .js, .ts, .rs, .go or .c file, or a project's folder
     #[arg(default_value = ".")]
     path: PathBuf,
     /// Where to write the component [default: beside the file, or policy.wasm in the project]
@@ -118,6 +121,7 @@ fn make(source: &Source, may_draft: bool, context: &Context) -> anyhow::Result<M
         Language::Rust => rust::build(&build).map(Made::Component),
         Language::Python => python::build(&build),
         Language::Js | Language::Ts => js::build(&build),
+        Language::Go => go::build(&build).map(Made::Component),
         Language::C => c::build(&build).map(Made::Component),
     }
 }

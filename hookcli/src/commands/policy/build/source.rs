@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, bail};
 
 /// What marks a folder as a project, most telling first.
-const ENTRIES: [&str; 8] = [
+const ENTRIES: [&str; 9] = [
     "Cargo.toml",
     "policy.py",
     "policy.ts",
     "policy.js",
+    "policy.go",
     "policy.c",
     "src/policy.py",
     "src/policy.ts",
@@ -26,6 +27,7 @@ pub enum Language {
     Js,
     #[value(alias = "typescript")]
     Ts,
+    Go,
     C,
 }
 
@@ -46,7 +48,7 @@ impl Source {
         if found.is_dir() {
             return Self::project(path);
         }
-        if ["Cargo.toml", "package.json", "pyproject.toml"].iter().any(|manifest| path.ends_with(manifest)) {
+        if ["Cargo.toml", "package.json", "pyproject.toml", "go.mod"].iter().any(|manifest| path.ends_with(manifest)) {
             return Self::project(folder_of(path));
         }
         let root = std::path::absolute(folder_of(path))?;
@@ -63,7 +65,7 @@ impl Source {
         let root = std::path::absolute(folder)?;
         let Some(entry) = ENTRIES.iter().map(|name| root.join(name)).find(|entry| entry.is_file()) else {
             bail!(
-                "{} holds no Cargo.toml, policy.py, policy.ts, policy.js or policy.c; \
+                "{} holds no Cargo.toml, policy.py, policy.ts, policy.js, policy.go or policy.c; \
                  name the source file, or start a project with `hookcli policy new`",
                 root.display()
             );
@@ -90,8 +92,9 @@ fn language_of(path: &Path) -> anyhow::Result<Language> {
         Some("py") => Language::Python,
         Some("js" | "mjs" | "cjs") => Language::Js,
         Some("ts" | "mts" | "cts") => Language::Ts,
+        Some("go") => Language::Go,
         Some("c") => Language::C,
         Some("wasm") => bail!("{} is already built; try `hookcli policy test` or `add`", path.display()),
-        _ => bail!("cannot tell the language of {}; expected a .py, .js, .ts, .rs or .c file", path.display()),
+        _ => bail!("cannot tell the language of {}; expected a .py, .js, .ts, .rs, .go or .c file", path.display()),
     })
 }

@@ -16,6 +16,7 @@ const OUTCOMES = {
   defer: ["Held"],
   deny: ["Denied", "no"],
   approve: ["Approved", "yes"],
+  unallow: ["Exception removed"],
   pause: ["Paused"],
   unpause: ["Pause ended"],
 };

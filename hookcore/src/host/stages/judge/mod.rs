@@ -1,5 +1,6 @@
 //! Selects the policies for an event and asks them, in the order that side effects and rewrites demand.
 
+pub(super) mod allowances;
 mod call;
 mod output;
 mod secrets;
@@ -9,10 +10,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use self::allowances::Cover;
 pub(super) use self::waivers::{Waivers, query};
 use super::Case;
 use super::merge::Failures;
-use crate::host::plan::{Described, Entry};
+use crate::config::Scope;
+use crate::host::plan::{Described, Entry, Plan, builtins};
 use crate::host::{Failure, FailureKind, Host, Options, Oversight, Report};
 use crate::protocol::{Decision, Event, Role, Verdict};
 use crate::sandbox::Subject;
@@ -48,6 +51,7 @@ impl Hearing {
 
 struct Court<'a> {
     host: &'a Host,
+    plan: &'a Plan,
     options: &'a Options,
     /// None where nothing can be waived: off a gate, and in a dry run.
     oversight: Option<&'a Oversight>,
@@ -72,8 +76,18 @@ impl Case<'_> {
             hearing.problems.push(Failure::new(FailureKind::Malformed, None, message));
         }
         let mut selected = Vec::new();
+        let is_paused = |entry: &Entry| {
+            let can_be =
+                entry.is_builtin() && builtins::CHECKING.contains(&&*entry.name) && entry.scope() != Scope::Managed;
+            can_be && self.oversight().pause().is_some()
+        };
         for entry in plan.entries.iter().filter(|entry| is_asked(entry) && !entry.rules_out(event)) {
             match host.describe(entry, options.deadline) {
+                Ok(described) if described.wants(event) && is_paused(entry) => {
+                    hearing
+                        .reports
+                        .push(Report { not_evaluated: Some("the guards are paused".into()), ..entry.report() });
+                }
                 Ok(described) if described.wants(event) => selected.push((&**entry, described)),
                 Ok(_) => {}
                 Err(failure) => hearing.reports.push(entry.unloadable(failure)),
@@ -89,14 +103,18 @@ impl Case<'_> {
         if let Some(oversight) = oversight {
             hearing.reports.iter_mut().for_each(|report| hearing.waivers.apply_pause(oversight, report));
         }
-        let mut court = Court { host, options, oversight, subject: Arc::clone(subject), rewritten: false, hearing };
+        let mut court =
+            Court { host, plan, options, oversight, subject: Arc::clone(subject), rewritten: false, hearing };
         for &policy in &first {
             court.ask(policy);
         }
         court.follow_rewrite(0, &first);
         if event.kind().is_tool_gate() && plan.masking.is_some() {
             let objection = secrets::objection(&court.subject);
-            objection.into_iter().for_each(|decision| court.hear(Report::of_host(crate::mask::NAME, decision)));
+            if let Some(mut report) = objection.map(|decision| Report::of_host(crate::mask::NAME, decision)) {
+                report.waived = matches!(allowances::cover(plan, &report, &court.subject), Cover::Whole);
+                court.hear(report);
+            }
         }
         court.lift_approved_block();
         let mut earlier: Option<&str> = None;
@@ -128,6 +146,20 @@ impl Case<'_> {
 impl Court<'_> {
     fn ask(&mut self, (entry, described): Selected<'_>) {
         let mut report = self.host.call(entry, described, &self.subject, self.options);
+        let mut rest = Arc::clone(&self.subject);
+        for _ in 0..=self.plan.config.allow.len() {
+            match allowances::cover(self.plan, &report, &rest) {
+                Cover::Whole => report.waived = true,
+                Cover::Rest(smaller) if !described.has_side_effects => {
+                    let again = self.host.call(entry, described, &smaller, self.options);
+                    match again.decision.as_ref().is_some_and(|decision| decision.verdict < Verdict::Ask) {
+                        true => report.waived = true,
+                        false => (report, rest) = (again, smaller),
+                    }
+                }
+                _ => break,
+            }
+        }
         report.on_rewritten_input = self.rewritten;
         if let Some(decision) = report.decision.as_mut().filter(|_| entry.untrusted) {
             let objection = match decision.verdict {

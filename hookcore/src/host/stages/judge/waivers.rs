@@ -70,7 +70,7 @@ impl Waivers {
 }
 
 /// If it failed, there is no telling whether one of those rules would have fired.
-fn protects_the_host(report: &Report) -> bool {
+pub(super) fn protects_the_host(report: &Report) -> bool {
     let (policy, rules) = SELF_PROTECTION;
     let is_such_rule = |decision: &Decision| decision.rule.as_ref().is_some_and(|rule| rule.starts_with(rules));
     report.policy == policy && report.decision.as_ref().is_none_or(is_such_rule)

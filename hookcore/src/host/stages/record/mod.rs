@@ -10,10 +10,10 @@ use crate::agents::Agent;
 use crate::config::Mode;
 use crate::effects::unknown_tools;
 use crate::host::{Failure, FailureKind, Host, Oversight, Report};
-use crate::protocol::{Event, EventKind, Role};
+use crate::protocol::{Event, EventKind, Role, Verdict};
 use crate::store::StoreError;
 use crate::store::approvals::State;
-use crate::store::audit::{PolicyRecord, Record};
+use crate::store::audit::{PolicyRecord, Record, summarize};
 
 /// A decision that is in the log, or that says why it isn't.
 pub(super) struct Recorded(Draft);
@@ -29,10 +29,24 @@ impl Masked {
         let mut draft = self.into_draft();
         if !case.options.dry_run {
             draft.unknown_tool = case.oversight().logs().then(|| unknown_tool(case)).flatten();
+            draft.confirmed = case.oversight().logs() && follow_question(case, &draft);
+            draft.elapsed = Some(case.subject.arrived.elapsed());
             log(case.oversight(), case.event(), &mut draft);
         }
         Recorded(draft)
     }
+}
+
+/// Notes a question to the user, and after a call says whether there was one: no agent tells how it was answered.
+fn follow_question(case: Case<'_>, draft: &Draft) -> bool {
+    let event = case.event();
+    let key = || {
+        format!("asked {} {}", event.session_id(), event.tool_use_id().map_or_else(|| summarize(event), str::to_owned))
+    };
+    if event.kind() == EventKind::PreToolUse && draft.verdict() == Verdict::Ask {
+        case.host.once.first_time(&key()).ok();
+    }
+    matches!(event.kind(), EventKind::PostToolUse | EventKind::PostToolUseFailure) && case.host.once.forget(&key())
 }
 
 /// What would describe the call's tool, if it may be a shell or file tool that the guards can't read.
@@ -53,7 +67,7 @@ fn unknown_tool(case: Case<'_>) -> Option<String> {
 
 /// Logs a decision that any policy or failure had a part in. If that fails, the draft says so, or becomes a block.
 pub(super) fn log(oversight: &Oversight, event: &Event, draft: &mut Draft) {
-    if !oversight.logs() || (draft.reports.is_empty() && draft.problems.is_empty()) {
+    if !oversight.logs() || (draft.reports.is_empty() && draft.problems.is_empty() && !draft.confirmed) {
         return;
     }
     let sent = deliver::as_sent(event, draft.decision.clone());
@@ -63,6 +77,8 @@ pub(super) fn log(oversight: &Oversight, event: &Event, draft: &mut Draft) {
     record.policies = draft.reports.iter().map(policy_record).collect();
     record.policies.extend(draft.problems.iter().map(|problem| own_failure(&problem.to_string())));
     record.unknown_tool = draft.unknown_tool.as_deref().map(Record::text);
+    record.confirmed = draft.confirmed;
+    record.micros = draft.elapsed.and_then(|elapsed| elapsed.as_micros().try_into().ok());
     record.approval = draft.request.as_ref().map(|request| request.audit_note());
     record.by = draft.request.as_ref().and_then(|request| request.by.clone()).or_else(|| draft.paused_by.clone());
     let Err(error) = oversight.log(&record) else { return };

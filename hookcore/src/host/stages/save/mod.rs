@@ -15,6 +15,7 @@ use self::keep::{Keeper, Kept};
 use self::targets::{Reach, Risk, Targets, is_temporary};
 use super::Case;
 use super::draft::{Draft, attributed, lines, tell_user};
+use super::judge::allowances::{self, Cover};
 use super::merge::Merged;
 use crate::host::{Host, Report};
 use crate::protocol::{Decision, EventKind, Verdict};
@@ -144,6 +145,7 @@ impl Stage<'_> {
         question.rule = Some(rule.into());
         let reason = attributed(policy, &question);
         let mut report = Report::of_host(policy, question);
+        report.waived = matches!(allowances::cover(self.case.plan, &report, self.case.subject), Cover::Whole);
         draft.waivers.apply_pause(self.case.oversight(), &mut report);
         if !report.waived {
             let decision = &mut draft.decision;
