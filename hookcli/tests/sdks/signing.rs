@@ -11,6 +11,9 @@ use serde_json::json;
 use crate::support::{Home, Ran};
 use crate::{PROBE, ROOT, assert_says, registry, toolchains};
 
+const OLD_COMPONENT: &str = "e885a9b8b35cedced284ba99ea977d711f91c01f507189171e40479520941467/\
+                             4630f88b2237dac51d75fabe81f50fea5af7c8b0210cf83a6bc2a7813b79b98a.wasm";
+
 fn base64(bytes: impl AsRef<[u8]>) -> String {
     base64::prelude::BASE64_STANDARD.encode(bytes)
 }
@@ -62,14 +65,13 @@ fn stored_signatures_of_the_first_format_still_hold() {
     let key = std::fs::read_to_string(format!("{stored}/cosign.pub")).unwrap();
     let config = format!("[signing]\nrequired = true\nkeys.team = {key:?}\n[policy.old]\ncomponent = 'old.wasm'");
     let folder = home.config(&config).with_file_name("");
-    std::fs::copy(format!("{stored}/old.wasm"), folder.join("old.wasm")).unwrap();
+    std::fs::copy(format!("{ROOT}/hookcli/tests/fixtures/1.0/data/trust/{OLD_COMPONENT}"), folder.join("old.wasm")).unwrap();
     let all: Vec<serde_json::Value> =
-        serde_json::from_slice(&std::fs::read(format!("{stored}/old.wasm.signatures.json")).unwrap()).unwrap();
+        serde_json::from_slice(&std::fs::read(format!("{stored}/signatures.json")).unwrap()).unwrap();
     assert_eq!(all.len(), 3);
     for one in all {
         home.write(folder.join("old.wasm.signatures.json"), json!([one]).to_string());
-        // It is the empty component, so getting as far as its world is the signature's doing.
-        assert_says(&home.hookcli(&["list"]), 1, &["doesn't fit the world"]);
+        assert_says(&home.hookcli(&["list"]), 0, &["old"]);
     }
 }
 
