@@ -37,8 +37,9 @@ fn main() -> io::Result<()> {
     for (library, archives) in STAND_INS {
         fs::write(folder.join(format!("lib{library}.so")), format!("GROUP({archives})"))?;
     }
-    let flags = ["-static-pie".into(), format!("-L{}", folder.display())];
-    if links_and_runs(&folder, &flags) {
+    let flags = ["-static-pie".into(), format!("-L{}", folder.display()), "-Wl,-z,pack-relative-relocs".into()];
+    // Packed relocations take glibc 2.36.
+    if let Some(flags) = [&flags[..], &flags[..2]].into_iter().find(|flags| links_and_runs(&folder, flags)) {
         println!("cargo::rustc-cfg=static_glibc");
         flags.iter().for_each(|flag| println!("cargo::rustc-link-arg-bins={flag}"));
     }
@@ -48,7 +49,8 @@ fn main() -> io::Result<()> {
 /// Before 2.34, a static glibc had to load the system's own libraries to look up any name.
 fn has_resolver_built_in() -> bool {
     let said = Command::new("getconf").arg("GNU_LIBC_VERSION").output().map(|output| output.stdout).unwrap_or_default();
-    let version: Vec<u32> = String::from_utf8_lossy(&said).trim().split([' ', '.']).filter_map(|it| it.parse().ok()).collect();
+    let version: Vec<u32> =
+        String::from_utf8_lossy(&said).trim().split([' ', '.']).filter_map(|it| it.parse().ok()).collect();
     version >= vec![2, 34]
 }
 

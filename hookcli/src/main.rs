@@ -40,34 +40,12 @@ struct Cli {
     dirs: dirs::DirFlags,
 }
 
-impl Cli {
-    /// Reads `run` with the options that `init` registers, since setting clap up is a good part of a hook's time.
-    /// Anything else, mistakes included, is left to clap.
-    fn as_registered() -> Option<Self> {
-        let mut words = std::env::args_os().skip(1);
-        // Some agents that run Claude Code's hooks drop their arguments.
-        words.next().map_or_else(|| !std::io::stdin().is_terminal(), |command| command == "run").then_some(())?;
-        let (mut run, mut dirs) = (commands::RunArgs::default(), dirs::DirFlags::default());
-        while let Some(option) = words.next() {
-            if option == dirs::ACCOUNT_HOME {
-                dirs.account_home = true;
-                continue;
-            }
-            let value =
-                words.next().filter(|value| !value.is_empty() && !value.as_encoded_bytes().starts_with(b"-"))?;
-            match dirs.named(option.to_str()?) {
-                Some(folder) => *folder = Some(value.into()),
-                None => run.set(option.to_str()?, value.to_str()?)?,
-            }
-        }
-        Some(Self { command: commands::Command::Run(run), json: false, yes: false, dirs })
-    }
-}
-
 fn main() -> ExitCode {
     #[cfg(static_glibc)]
     static_glibc::use_own_name_services();
-    let cli = Cli::as_registered().unwrap_or_else(Cli::parse);
+    // Some agents that run Claude Code's hooks drop their arguments.
+    let is_bare_hook = std::env::args_os().len() == 1 && !std::io::stdin().is_terminal();
+    let cli = Cli::parse_from(std::env::args_os().chain(is_bare_hook.then(|| "run".into())));
     let caller =
         if matches!(cli.command, commands::Command::Run(_)) { dirs::Caller::Hook } else { dirs::Caller::Person };
     let context = cli.dirs.resolve(caller).map(|dirs| Context { dirs, json: cli.json, yes: cli.yes });

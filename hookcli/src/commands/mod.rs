@@ -26,10 +26,12 @@ mod uninstall;
 
 use std::process::ExitCode;
 
-pub use self::run::{ASSUMED_GATE_TIMEOUT, Args as RunArgs};
+pub use self::run::ASSUMED_GATE_TIMEOUT;
 use crate::context::Context;
 
+// Deferred, so that a hook call doesn't set up every other command's options.
 #[derive(Debug, clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Make coding agents call hookcli
     Init(init::Args),

@@ -16,6 +16,7 @@ mod other_tools;
 mod own_hook;
 mod presets;
 mod rules;
+mod selection;
 mod settings;
 mod stakes;
 #[path = "../support/mod.rs"]

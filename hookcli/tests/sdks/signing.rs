@@ -65,7 +65,8 @@ fn stored_signatures_of_the_first_format_still_hold() {
     let key = std::fs::read_to_string(format!("{stored}/cosign.pub")).unwrap();
     let config = format!("[signing]\nrequired = true\nkeys.team = {key:?}\n[policy.old]\ncomponent = 'old.wasm'");
     let folder = home.config(&config).with_file_name("");
-    std::fs::copy(format!("{ROOT}/hookcli/tests/fixtures/1.0/data/trust/{OLD_COMPONENT}"), folder.join("old.wasm")).unwrap();
+    std::fs::copy(format!("{ROOT}/hookcli/tests/fixtures/1.0/data/trust/{OLD_COMPONENT}"), folder.join("old.wasm"))
+        .unwrap();
     let all: Vec<serde_json::Value> =
         serde_json::from_slice(&std::fs::read(format!("{stored}/signatures.json")).unwrap()).unwrap();
     assert_eq!(all.len(), 3);

@@ -31,6 +31,9 @@ pub struct Manifest {
     /// The kinds of thing that it cares about, beside those.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub involving: Vec<Involving>,
+    /// Extensions, such as `md`, of files that don't count as `reads`, unless they are in the host's data folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except_reading: Vec<String>,
     /// The capabilities that it asks for. The user still has to grant them.
     #[serde(default, skip_serializing_if = "Grants::is_empty")]
     pub grants: Grants,
@@ -55,6 +58,8 @@ pub struct Manifest {
 pub enum Involving {
     /// It runs any program.
     Commands,
+    /// It runs a program that may do more than show something. `ls`, `grep` and `git status` don't.
+    Actions,
     /// It reads any file.
     Reads,
     /// It writes or deletes any file.

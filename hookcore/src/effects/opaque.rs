@@ -22,8 +22,24 @@ const CMDLETS: &str = "remove-item get-content select-string set-content add-con
 const GIT: &str = "status diff log show blame annotate grep ls-files ls-tree ls-remote cat-file rev-parse rev-list describe \
     shortlog reflog branch tag remote config fetch add merge-base show-ref for-each-ref symbolic-ref check-ignore \
     diff-tree name-rev count-objects init help version";
+/// Whatever their arguments, all that they do beyond printing is among the effects' files and commands.
+#[cfg(feature = "host")]
+const SHOWING: &str = "true false test [ [[ cd pwd echo printf sleep ls tree stat du df file wc cat head tail nl cut tr sort \
+    uniq diff grep egrep fgrep rg find sed jq dirname basename realpath which whoami uname";
+#[cfg(feature = "host")]
+const GIT_SHOWING: &str = "status diff log show blame grep ls-files ls-tree rev-parse describe shortlog merge-base";
 
 impl Command {
+    /// Whether it only shows something, here on this machine.
+    #[cfg(feature = "host")]
+    pub(crate) fn only_shows(&self) -> bool {
+        let shows = match self.program.text.as_str() {
+            "git" => self.parsed.subcommand.first().is_some_and(|subcommand| listed(GIT_SHOWING, subcommand)),
+            name => listed(SHOWING, name),
+        };
+        shows && self.program.is_literal() && self.remote.is_none() && self.code_from.is_empty()
+    }
+
     /// Whether it may delete or overwrite files that the effects don't name.
     pub(crate) fn is_opaque(&self) -> bool {
         let name = self.program.text.as_str();

@@ -170,10 +170,11 @@ impl HostBuilder {
         self
     }
 
-    /// Whether to take instances from a pool. Default: no. It makes each call faster and the first one some
-    /// milliseconds slower, so it suits a server. Instances are as fresh either way. Up to 64 calls can run at once.
+    /// Whether to take instances from a pool. Default: yes for [`Self::build`], and no for [`Self::build_lazy`], since it
+    /// makes each call faster and the first some milliseconds slower. Instances are as fresh either way. With a pool, 64
+    /// policies run at once, and any more wait within their timeouts.
     pub fn pooled(mut self, pooled: bool) -> Self {
-        self.sandbox.pooled = pooled;
+        self.sandbox.pooled = Some(pooled);
         self
     }
 
@@ -192,7 +193,8 @@ impl HostBuilder {
     }
 
     /// Reads the config and loads every policy, so that mistakes show before an agent is waiting on an answer.
-    pub fn build(self) -> Result<Host, BuildError> {
+    pub fn build(mut self) -> Result<Host, BuildError> {
+        self.sandbox.pooled.get_or_insert(true);
         let host = self.build_lazy();
         let failures = host.load_all(&host.base_plan);
         if failures.is_empty() { Ok(host) } else { Err(BuildError { failures }) }

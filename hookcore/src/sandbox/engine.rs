@@ -28,7 +28,7 @@ pub(super) fn start(options: &SandboxOptions) -> wasmtime::Result<Engine> {
         config.memory_reservation(16 << 20).memory_reservation_for_growth(32 << 20).memory_guard_size(64 << 10);
         // Each compiler thread would reserve a heap of its own.
         config.parallel_compilation(false);
-    } else if options.pooled {
+    } else if options.pooled == Some(true) {
         let mut with_pool = config.clone();
         with_pool.allocation_strategy(InstanceAllocationStrategy::Pooling(pool()));
         // A pool is only faster, so a system that can't spare the address space goes without.

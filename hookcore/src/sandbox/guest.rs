@@ -86,6 +86,8 @@ impl Sandbox {
             table: ResourceTable::new(),
             opened: Vec::new(),
         };
+        // It outlives the store, which holds the instance.
+        let slot = self.slots.take(budget.deadline);
         let mut store = Store::new(guest.0.engine(), state);
         store.limiter(|state| &mut state.limiter);
         store.set_hostcall_fuel(MAX_TRANSFER_BYTES);
@@ -96,6 +98,7 @@ impl Sandbox {
         let stack = GUEST_STACK_BYTES + HOST_STACK_BYTES;
         let answer = stacker::maybe_grow(stack, 2 * stack, || {
             store.set_fuel(budget.fuel)?;
+            slot.as_ref().map_err(Fault::clone)?;
             let _ticking = self.ticker.keep_ticking().map_err(|error| Fault::Unavailable(error.to_string()))?;
             store.data().remaining()?;
             let policy = guest.0.instantiate(&mut store)?;

@@ -10,6 +10,7 @@ mod guest;
 mod input;
 mod limiter;
 mod log;
+mod slots;
 mod source;
 mod state;
 mod subject;
@@ -30,6 +31,7 @@ pub(crate) use self::capabilities::{Access, Permissions};
 use self::compile::Compiler;
 pub(crate) use self::fault::Fault;
 pub(crate) use self::guest::{Budget, Guest, Run};
+use self::slots::Slots;
 pub(crate) use self::source::Source;
 use self::state::State;
 pub(crate) use self::subject::{Subject, Surroundings};
@@ -37,7 +39,7 @@ use self::ticker::Ticker;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct SandboxOptions {
-    pub(crate) pooled: bool,
+    pub(crate) pooled: Option<bool>,
     pub(crate) no_signals: bool,
     pub(crate) background_compiler: Option<Vec<OsString>>,
 }
@@ -46,6 +48,7 @@ pub(crate) struct Sandbox {
     compiler: Compiler,
     linker: Linker<State>,
     ticker: Ticker,
+    slots: Slots,
     /// By digest, so that projects and scopes which name the same component share it.
     guests: Mutex<HashMap<String, Guest>>,
 }
@@ -60,7 +63,8 @@ impl Sandbox {
             capabilities::link(&mut linker)?;
             let ticker = Ticker::new(engine.clone());
             let compiler = Compiler::new(engine, cache, options.background_compiler.clone());
-            Ok(Self { compiler, linker, ticker, guests: Mutex::default() })
+            let slots = Slots::new(if options.pooled == Some(true) { engine::POOL_SLOTS } else { u32::MAX });
+            Ok(Self { compiler, linker, ticker, slots, guests: Mutex::default() })
         };
         start().map_err(|error| Fault::Unavailable(format!("{error:#}")))
     }

@@ -175,7 +175,7 @@ impl Subject {
         }
     }
 
-    pub(super) fn fact(&self, name: &str) -> Option<Value> {
+    pub(crate) fn fact(&self, name: &str) -> Option<Value> {
         self.surroundings.fact(self, name)
     }
 }

@@ -43,7 +43,8 @@ impl Policy for ProtectFiles {
         let manifest = Manifest::new("protect-files")
             .version(env!("CARGO_PKG_VERSION"))
             .description(env!("CARGO_PKG_DESCRIPTION"))
-            .involving(["commands", "reads", "changes"])
+            .involving(["actions", "reads", "changes"])
+            .except_reading(secrets::names::NO_SECRET_EXTENSIONS.split(' ').filter(|_| self.deny_read.is_empty()))
             .settings_schema(SCHEMA);
         let manifest =
             events.into_iter().fold(manifest, Manifest::on).rules(rules::ALL.iter().copied(), &self.rules)?;

@@ -60,7 +60,7 @@ impl Policy for ShellGuard {
         let manifest = Manifest::new("shell-guard")
             .version(env!("CARGO_PKG_VERSION"))
             .description(env!("CARGO_PKG_DESCRIPTION"))
-            .involving(["commands", "changes", "sql"])
+            .involving(["actions", "changes", "sql"])
             .settings_schema(SCHEMA);
         let events = [Kind::PreToolUse, Kind::PermissionRequest, Kind::PreSkillShellCommand];
         let manifest = events.into_iter().fold(manifest, Manifest::on);

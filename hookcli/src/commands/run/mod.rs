@@ -16,11 +16,12 @@ use hookcore::protocol::Role;
 use hookcore::services::shutdown;
 use hookcore::{Event, EventKind, Options, Reply};
 
+use crate::canary;
 use crate::context::Context;
 use crate::input::read_event_into;
 use crate::refusal::{self, Unjudged};
+use crate::signals::Stops;
 use crate::wiring::restore;
-use crate::{canary, signals};
 
 /// For a hook that was registered by hand, without `--timeout`: the shortest default of any agent on a gate,
 /// and Claude Code's default elsewhere.
@@ -28,10 +29,10 @@ pub const ASSUMED_GATE_TIMEOUT: Duration = Duration::from_secs(30);
 const ASSUMED_OTHER_TIMEOUT: Duration = Duration::from_secs(600);
 /// The longest that a refusal waits for its record.
 const LOGGING_TIME: Duration = Duration::from_secs(6);
-/// The longest that the hook lives on once it is told to stop.
+/// The longest that the hook lives on once it has to stop.
 const STOPPING_TIME: Duration = Duration::from_secs(8);
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 pub struct Args {
     /// The agent that is calling
     #[arg(long, default_value_t, value_name = "NAME")]
@@ -42,19 +43,6 @@ pub struct Args {
     /// The timeout that this hook is registered with. It answers before then, with a block if need be
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
-}
-
-impl Args {
-    /// None if clap would have something to say about it.
-    pub fn set(&mut self, flag: &str, value: &str) -> Option<()> {
-        match flag {
-            "--agent" => self.agent = value.parse().ok()?,
-            "--event" => self.event = Some(value.into()),
-            "--timeout" => self.timeout = Some(seconds(value).ok()?),
-            _ => return None,
-        }
-        Some(())
-    }
 }
 
 fn seconds(text: &str) -> anyhow::Result<Duration> {
@@ -94,11 +82,9 @@ fn note_role(event: &str) {
 }
 
 fn judge(args: &Args, context: &Context, started: Instant) -> anyhow::Result<Reply> {
-    let watched = args.clone();
-    let watchdog = std::thread::Builder::new().stack_size(256 << 10).spawn(move || watch(&watched, started));
+    let (watched, stops) = (args.clone(), Stops::catch().context("it could not watch signals")?);
+    let watchdog = std::thread::Builder::new().stack_size(256 << 10).spawn(move || watch(watched, started, &stops));
     watchdog.context("it could not start a thread")?;
-    let stopped = args.clone();
-    signals::on_stop(move |_| stop(stopped)).context("it could not watch signals")?;
     if io::stdin().is_terminal() {
         bail!("it expects an event on standard input; to try a command, use `hookcli check 'COMMAND'`");
     }
@@ -159,20 +145,18 @@ fn timeout(args: &Args) -> Duration {
     CALLER.get().map(|caller| caller.timeout).or(args.timeout).unwrap_or(ASSUMED_GATE_TIMEOUT)
 }
 
-/// Covers what no policy's deadline does: input that never ends, compiling, a file system that hangs.
-fn watch(args: &Args, started: Instant) {
-    loop {
-        let timeout = timeout(args);
+/// Covers what no policy's deadline does: a signal, input that never ends, compiling, a file system that hangs.
+fn watch(args: Args, started: Instant, stops: &Stops) {
+    let error = loop {
+        let timeout = timeout(&args);
         match before(timeout).checked_sub(started.elapsed()) {
-            Some(left) => std::thread::sleep(left),
-            None => refuse(args, &anyhow!("it had not finished within its timeout of {timeout:?}")),
+            Some(left) if stops.come_within(left) => break anyhow!("it was told to stop"),
+            Some(_) => {}
+            None => break anyhow!("it had not finished within its timeout of {timeout:?}"),
         }
-    }
-}
-
-/// Ends even if the answer can't go out, because nobody reads it.
-fn stop(args: Args) {
-    refusal::within(STOPPING_TIME, move || refuse(&args, &anyhow!("it was told to stop")));
+    };
+    // It ends even if the answer can't go out, because nobody reads it.
+    refusal::within(STOPPING_TIME, move || refuse(&args, &error));
     std::process::exit(if fatal_signals::is_on_a_gate() { 2 } else { 1 })
 }
 

@@ -73,7 +73,7 @@ impl Host {
 
 fn build(options: Options) -> Result<hookcore::Host, String> {
     // An interpreter has its own uses for the signals that a trap would raise.
-    let mut host = hookcore::Host::builder().pooled(true).signal_handlers(false);
+    let mut host = hookcore::Host::builder().signal_handlers(false);
     if options.default_policies.unwrap_or(true) {
         host = host.default_policies();
     }

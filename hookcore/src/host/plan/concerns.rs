@@ -15,6 +15,7 @@ use serde_json::Value;
 #[derive(Default)]
 pub(in crate::host) struct Concerns {
     involving: Vec<Involving>,
+    except_reading: Vec<String>,
     programs: Vec<String>,
     /// Anchored nowhere, which can only select more.
     paths: GlobSet,
@@ -35,6 +36,7 @@ impl Concerns {
         let programs = manifest.programs.iter().map(|program| program.to_lowercase()).collect();
         Ok(Self {
             involving: manifest.involving.clone(),
+            except_reading: manifest.except_reading.clone(),
             programs,
             paths: if manifest.paths.is_empty() { GlobSet::empty() } else { paths.build()? },
         })
@@ -47,7 +49,7 @@ impl Concerns {
         }
         let effects = subject.effects();
         effects.incomplete.is_none()
-            && !self.involving.iter().any(|kind| involves(subject, *kind))
+            && !self.involving.iter().any(|kind| self.involves(subject, *kind))
             && !effects.commands.iter().any(|command| self.may_run(command))
             && !effects.files.iter().any(|file| self.may_touch(file))
     }
@@ -65,19 +67,36 @@ impl Concerns {
                 || file.recursive
                 || [&file.path.text].into_iter().chain(&file.link).any(is_named))
     }
-}
 
-fn involves(subject: &Subject, kind: Involving) -> bool {
-    let effects = subject.effects();
-    match kind {
-        Involving::Commands => !effects.commands.is_empty(),
-        Involving::Reads => effects.files.iter().any(|file| file.access == Access::Read),
-        Involving::Changes => effects.files.iter().any(|file| file.access != Access::Read),
-        Involving::Sql => !effects.sql.is_empty(),
-        // In a patch, the signs at the start of each line break a key up.
-        Involving::Credentials => {
-            subject.event.tool_input().is_none_or(|input| input.get("patch").is_some() || holds_credential("", input))
+    fn involves(&self, subject: &Subject, kind: Involving) -> bool {
+        let effects = subject.effects();
+        match kind {
+            Involving::Commands => !effects.commands.is_empty(),
+            Involving::Actions => !effects.commands.iter().all(Command::only_shows),
+            Involving::Reads => {
+                effects.files.iter().any(|file| file.access == Access::Read && !self.is_excepted(subject, file))
+            }
+            Involving::Changes => effects.files.iter().any(|file| file.access != Access::Read),
+            Involving::Sql => !effects.sql.is_empty(),
+            // In a patch, the signs at the start of each line break a key up.
+            Involving::Credentials => {
+                let input = subject.event.tool_input();
+                input.is_none_or(|input| input.get("patch").is_some() || holds_credential("", input))
+            }
         }
+    }
+
+    fn is_excepted(&self, subject: &Subject, file: &File) -> bool {
+        let is_plain = |path: &String| {
+            let extension = Path::new(path).extension().unwrap_or_default();
+            self.except_reading.iter().any(|excepted| extension == excepted.as_str())
+        };
+        let is_private = || {
+            let data_dir = subject.fact("data-dir").and_then(|folder| Some(folder.as_str()?.to_lowercase()));
+            data_dir.is_some_and(|folder| file.path.text.to_lowercase().starts_with(&folder))
+        };
+        let mut spellings = [&file.path.text].into_iter().chain(&file.link);
+        file.path.is_literal() && !file.recursive && spellings.all(is_plain) && !is_private()
     }
 }
 
@@ -87,7 +106,7 @@ fn holds_credential(key: &str, value: &Value) -> bool {
         Value::String(text) => {
             let start = format!("{key}: {}", crate::secrets::clip(text, 100));
             // The lines of a private key may each be a string of their own.
- text.contains("PRIVATE KEY") || [text, &start].iter().any(|text| scan(text.as_bytes()).next().is_some())
+            text.contains("PRIVATE KEY") || [text, &start].iter().any(|text| scan(text.as_bytes()).next().is_some())
         }
         Value::Array(items) => items.iter().any(|item| holds_credential(key, item)),
         Value::Object(fields) => {

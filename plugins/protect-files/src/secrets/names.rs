@@ -18,7 +18,7 @@ pub(crate) enum Secret {
 const TEMPLATE_WORDS: &str = "example examples sample samples template templates tmpl tpl dist default defaults schema \
                               skel skeleton stub placeholder j2 jinja jinja2 erb in";
 /// Extensions of code, prose and ciphertext.
-const NO_SECRET_EXTENSIONS: &str = "md mdx rst adoc html js mjs cjs jsx ts mts cts tsx py pyi pyc rb go rs java kt swift \
+pub(crate) const NO_SECRET_EXTENSIONS: &str = "md mdx rst adoc html js mjs cjs jsx ts mts cts tsx py pyi pyc rb go rs java kt swift \
                                     c h cc cpp cs php ex exs lua vue svelte snap pub gpg enc age sops vault sig sha256";
 /// A word in the name of a `.pem` or `.key` that marks it as the public half.
 const PUBLIC_WORDS: &str = "pub public pubkey publickey";

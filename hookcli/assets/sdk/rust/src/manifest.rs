@@ -55,9 +55,14 @@ impl Manifest {
         globs.into_iter().fold(self, |manifest, glob| manifest.add(&["paths"], glob.as_ref().into()))
     }
 
-    /// Names kinds of thing that it cares about: `commands`, `reads`, `changes`, `sql` or `credentials`.
+    /// Names kinds of thing that it cares about: `commands`, `actions`, `reads`, `changes`, `sql` or `credentials`.
     pub fn involving<'a>(self, kinds: impl IntoIterator<Item = &'a str>) -> Self {
         kinds.into_iter().fold(self, |manifest, kind| manifest.add(&["involving"], kind.into()))
+    }
+
+    /// Names the extensions, such as `md`, of files that don't count as `reads`.
+    pub fn except_reading<'a>(self, extensions: impl IntoIterator<Item = &'a str>) -> Self {
+        extensions.into_iter().fold(self, |manifest, extension| manifest.add(&["except-reading"], extension.into()))
     }
 
     /// Asks to run a program with these leading arguments.
