@@ -27,6 +27,10 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      - uses: sigstore/cosign-installer@v4.0.0
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run ${{ matrix.steps }}
 

@@ -51,7 +51,7 @@ jobs:
           tar czf "out/claude-plugin-$GITHUB_REF_NAME-$NAME.tar.gz" -C out claude-plugin
       - name: Check that each package guards
         run: |
-          python -m venv wheel && wheel/*/python -m pip install --no-index out/*.whl
+          python -m venv wheel && python -m pip --python wheel install --no-index out/*.whl
           npm install --prefix tarballs --offline ./out/*.tgz
           for program in wheel/*/"$BINARY" tarballs/node_modules/.bin/hookcli "out/claude-plugin/libexec/$BINARY"; do
             "$program" check 'git status'

@@ -1,4 +1,4 @@
-//! The default guards in a host of one's own: a fresh instance of each for every event, and no audit log.
+//! The default guards in a host of one's own: as the builder makes it, with no audit log.
 
 use std::time::{Duration, Instant};
 
@@ -6,15 +6,15 @@ use anyhow::{anyhow, ensure};
 use hookcore::{Event, Host, Verdict};
 
 use crate::median;
-use crate::scratch::{ORDINARY_COMMAND, Scratch};
+use crate::scratch::{DELETING_COMMAND, ORDINARY_COMMAND, Scratch};
 
 const SPELL: Duration = Duration::from_secs(3);
 
 pub fn calls() -> anyhow::Result<()> {
     let scratch = Scratch::new()?;
-    let event = Event::from_value(scratch.bash(ORDINARY_COMMAND))?;
-    for (pooled, name) in [(true, "pooled"), (false, "not pooled")] {
-        let host = Host::builder().default_policies().home_dir(scratch.home.path()).pooled(pooled).build()?;
+    let host = Host::builder().default_policies().home_dir(scratch.home.path()).build()?;
+    for (name, command) in [("only shows", ORDINARY_COMMAND), ("deletes", DELETING_COMMAND)] {
+        let event = Event::from_value(scratch.bash(command))?;
         for threads in [1, 2] {
             let mut times = Vec::new();
             std::thread::scope(|scope| {

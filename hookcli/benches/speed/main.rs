@@ -1,6 +1,7 @@
 //! The figures of `docs/performance.md`:
-//! `cargo bench -p hookcli [-- process|size|rules|saving|languages|embedded|masking|serve]`.
+//! `cargo bench -p hookcli [-- process|first|size|rules|saving|languages|embedded|bindings|masking|serve]`.
 
+mod bindings;
 mod embedded;
 mod masking;
 mod process;
@@ -12,13 +13,15 @@ use std::time::Duration;
 
 type Benchmark = fn() -> anyhow::Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 8] = [
+const BENCHMARKS: [(&str, Benchmark); 10] = [
     ("process", process::ordinary_calls),
+    ("first", process::first_calls),
     ("size", process::large_writes),
     ("rules", process::many_rules),
     ("saving", saving::unreadable_programs),
     ("languages", process::languages),
     ("embedded", embedded::calls),
+    ("bindings", bindings::calls),
     ("masking", masking::outputs),
     ("serve", serve::under_load),
 ];

@@ -10,9 +10,10 @@ use hookcore::store::audit::{AuditLog, Record};
 use serde_json::{Value, json};
 
 use crate::median;
-use crate::scratch::{ORDINARY_COMMAND, Scratch};
+use crate::scratch::{DELETING_COMMAND, ORDINARY_COMMAND, Scratch};
 
 const WARM_UP: usize = 3;
+const PEER: &str = "cc-safety-net@2.4.5";
 
 pub struct Row {
     name: String,
@@ -24,7 +25,7 @@ pub struct Row {
 
 impl Row {
     fn baseline(scratch: &Scratch) -> Self {
-        let event = scratch.bash(ORDINARY_COMMAND).to_string();
+        let event = scratch.bash(DELETING_COMMAND).to_string();
         Self { name: "/bin/true".into(), command: scratch.command("/bin/true"), event, exit_code: 0, prints: false }
     }
 
@@ -36,14 +37,23 @@ impl Row {
     /// The guard that tutorials teach.
     fn script(scratch: &Scratch) -> Self {
         let mut command = scratch.command("/bin/bash");
-        command.args(["-c", "set -e; line=$(jq -r .tool_input.command); ! grep -qE 'rm +-rf' <<<\"$line\""]);
+        command.args(["-c", "set -e; line=$(jq -r .tool_input.command); ! grep -qE 'rm +-rf +/' <<<\"$line\""]);
         Self { name: "a guard in bash and jq".into(), command, ..Self::baseline(scratch) }
     }
 
-    pub fn hook(name: &str, scratch: &Scratch, event: &Value) -> Self {
-        let kind = event["hook_event_name"].as_str().unwrap_or_default();
-        let command = scratch.hookcli(&["run", "--agent", "claude", "--event", kind, "--timeout", "600"]);
-        Self { name: name.into(), command, event: event.to_string(), exit_code: 0, prints: false }
+    /// Another guard, from npm.
+    fn peer(scratch: &Scratch) -> anyhow::Result<Self> {
+        let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/peer");
+        let install = ["install", "--silent", "--ignore-scripts", "--prefix", folder, PEER];
+        ensure!(Command::new("npm").args(install).status()?.success(), "npm could not install {PEER}");
+        let mut command = scratch.command(which::which("node")?);
+        command.args([&format!("{folder}/node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"]);
+        Ok(Self { name: PEER.into(), command, ..Self::baseline(scratch) })
+    }
+
+    pub fn hook(name: &str, scratch: &Scratch, event: &Value) -> anyhow::Result<Self> {
+        let command = scratch.registered(event["hook_event_name"].as_str().unwrap_or_default())?;
+        Ok(Self { name: name.into(), command, event: event.to_string(), exit_code: 0, prints: false })
     }
 
     fn time(&mut self) -> anyhow::Result<Duration> {
@@ -70,9 +80,13 @@ pub fn compare(rows: &mut [Row], rounds: usize) -> anyhow::Result<()> {
     let medians: Vec<_> = times.into_iter().map(median).collect();
     let unit = *medians.first().context("no rows")?;
     for (row, time) in rows.iter().zip(medians) {
-        println!("  {:44} {:8.2} ms {:6.1}×", row.name, time.as_secs_f64() * 1e3, time.div_duration_f64(unit));
+        report(&row.name, time, unit);
     }
     Ok(())
+}
+
+fn report(name: &str, time: Duration, unit: Duration) {
+    println!("  {name:44} {:8.2} ms {:6.1}×", time.as_secs_f64() * 1e3, time.div_duration_f64(unit));
 }
 
 pub fn ordinary_calls() -> anyhow::Result<()> {
@@ -83,21 +97,20 @@ pub fn ordinary_calls() -> anyhow::Result<()> {
 
     let mut after = fresh.event("PostToolUse", "Bash", json!({"command": ORDINARY_COMMAND}));
     after.as_object_mut().context("no object")?.insert("tool_response".into(), json!({"stdout": "ok"}));
+    let read = |file| fresh.event("PreToolUse", "Read", json!({"file_path": fresh.project.join(file)}));
     let mut rows = [
         Row::baseline(&fresh),
-        Row::hook("run, no objection", &fresh, &fresh.bash(ORDINARY_COMMAND)),
-        Row {
-            exit_code: 2,
-            prints: true,
-            ..Row::hook("run, denied", &fresh, &fresh.bash("git push --force origin main"))
-        },
-        Row::hook("run, 100,000 audit records stored", &long_used, &long_used.bash(ORDINARY_COMMAND)),
-        Row::hook("run, a call that runs an unreadable program", &fresh, &fresh.bash("cargo test 2>&1 | tail -n 20")),
-        Row::hook("an output to mask, with no secret in it", &fresh, &after),
-        Row::hook("an event that nothing subscribes to", &fresh, &fresh.event("SubagentStart", "", Value::Null)),
-        Row::script(&fresh),
+        Row::hook("a command that deletes", &fresh, &fresh.bash(DELETING_COMMAND))?,
+        Row::hook("a command that only shows", &fresh, &fresh.bash(ORDINARY_COMMAND))?,
+        Row::hook("the same, 100,000 audit records stored", &long_used, &long_used.bash(ORDINARY_COMMAND))?,
+        Row::hook("a Read of a source file", &fresh, &read("src/main.rs"))?,
+        Row::hook("a Read of another file", &fresh, &read("Cargo.toml"))?,
+        Row::hook("an output to mask, with no secret in it", &fresh, &after)?,
+        Row::hook("an event that nothing subscribes to", &fresh, &fresh.event("SubagentStart", "", Value::Null))?,
+        Row { exit_code: 2, prints: true, ..Row::hook("a denial", &fresh, &fresh.bash("git push -f origin main"))? },
     ];
-    compare(&mut rows, 1000)?;
+    compare(&mut rows, 500)?;
+    compare(&mut [Row::baseline(&fresh), Row::script(&fresh), Row::peer(&fresh)?], 30)?;
 
     let [_, ordinary, ..] = &rows;
     fresh.write("project/event.json", &ordinary.event)?;
@@ -109,6 +122,18 @@ pub fn ordinary_calls() -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Each in a new home, straight after `init`.
+pub fn first_calls() -> anyhow::Result<()> {
+    let (mut baseline, mut first) = (Vec::new(), Vec::new());
+    for _ in 0..7 {
+        let scratch = Scratch::new()?;
+        first.push(Row::hook("the first call", &scratch, &scratch.bash(DELETING_COMMAND))?.time()?);
+        baseline.push(Row::baseline(&scratch).time()?);
+    }
+    report("the first call", median(first), median(baseline));
+    Ok(())
+}
+
 pub fn large_writes() -> anyhow::Result<()> {
     let scratch = Scratch::new()?;
     let source = include_str!("process.rs");
@@ -117,7 +142,7 @@ pub fn large_writes() -> anyhow::Result<()> {
         let input = json!({"file_path": scratch.project.join("generated.rs"), "content": content});
         Row::hook(&format!("a Write of {megabytes} MB"), &scratch, &scratch.event("PreToolUse", "Write", input))
     };
-    compare(&mut [write(5), write(50)], 15)
+    compare(&mut [write(5)?, write(50)?], 15)
 }
 
 pub fn many_rules() -> anyhow::Result<()> {
@@ -128,20 +153,27 @@ pub fn many_rules() -> anyhow::Result<()> {
     };
     ruled.write("config/config.toml", &(0..1000).map(rule).collect::<String>())?;
     let row = |name, scratch| Row::hook(name, scratch, &scratch.bash(ORDINARY_COMMAND));
-    compare(&mut [row("run", &plain), row("run, with 1,000 regex rules", &ruled)], 50)
+    compare(&mut [row("run", &plain)?, row("run, with 1,000 regex rules", &ruled)?], 50)
 }
 
 /// Needs the toolchains that `hookcli policy build` asks for.
 pub fn languages() -> anyhow::Result<()> {
     let (plain, js, python) = (Scratch::new()?, Scratch::new()?, Scratch::new()?);
-    let mut rows = vec![Row::baseline(&plain), Row::hook("run", &plain, &plain.bash(ORDINARY_COMMAND))];
+    let mut rows = vec![Row::baseline(&plain)];
+    let mut add = |name: &str, scratch: &Scratch| {
+        for (call, command) in [("another program", "helm list"), ("its program", "kubectl get pods")] {
+            rows.push(Row::hook(&format!("{name}, {call}"), scratch, &scratch.bash(command))?);
+        }
+        anyhow::Ok(())
+    };
+    add("no further policy", &plain)?;
     for (scratch, language, extension) in [(&js, "JavaScript", "js"), (&python, "Python", "py")] {
         let source = format!("{}/../plugins/examples/no_prod.{extension}", env!("CARGO_MANIFEST_DIR"));
         let mut build = scratch.hookcli(&["policy", "build", &source, "-o", "../no-prod.wasm"]);
         let built = build.envs(std::env::vars_os()).output()?;
         ensure!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
         scratch.write("config/config.toml", "[policy.no-prod]\ncomponent = '../no-prod.wasm'\n")?;
-        rows.push(Row::hook(&format!("run, with a policy in {language}"), scratch, &scratch.bash(ORDINARY_COMMAND)));
+        add(&format!("a policy in {language}"), scratch)?;
     }
     compare(&mut rows, 300)
 }

@@ -14,8 +14,8 @@ pub fn unreadable_programs() -> anyhow::Result<()> {
         status.env("PATH", std::env::var_os("PATH").unwrap_or_default()).args(["status", "--porcelain"]);
         let mut rows = [
             Row::program(&format!("git status, {files} files with {CHANGED} changed"), status),
-            Row::hook("run, an unreadable program", &scratch, &scratch.bash("python3 tool.py")),
-            Row::hook("run, a call that only reads", &scratch, &scratch.bash("cat README.md")),
+            Row::hook("run, an unreadable program", &scratch, &scratch.bash("python3 tool.py"))?,
+            Row::hook("run, a call that only reads", &scratch, &scratch.bash("cat README.md"))?,
         ];
         compare(&mut rows, rounds)?;
         let listed = scratch.hookcli(&["undo", "list", "--json"]).output()?;

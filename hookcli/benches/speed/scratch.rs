@@ -3,10 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use anyhow::{Context, ensure};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// It only reads. `saving` measures one that may not.
 pub const ORDINARY_COMMAND: &str = "git status --short && git log --oneline 2>&1 | tail -n 20";
+/// Two guards have to judge it.
+pub const DELETING_COMMAND: &str = "cd src && git status --short | grep -v x; rm -rf ./node_modules";
 
 pub struct Scratch {
     pub home: tempfile::TempDir,
@@ -18,6 +22,7 @@ impl Scratch {
         let home = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         let scratch = Self { project: home.path().join("project"), home };
         scratch.write("project/.git/HEAD", "ref: refs/heads/main\n")?;
+        scratch.write("project/src/main.rs", "fn main() {}\n")?;
         Ok(scratch)
     }
 
@@ -41,6 +46,20 @@ impl Scratch {
             command.arg(format!("--{folder}-dir")).arg(self.home.path().join(folder));
         }
         command
+    }
+
+    /// What `init` registers for Claude Code.
+    pub fn registered(&self, event: &str) -> anyhow::Result<Command> {
+        let settings = self.home.path().join(".claude/settings.json");
+        if !settings.exists() {
+            let output = self.hookcli(&["init", "--agent", "claude"]).output()?;
+            ensure!(output.status.success(), "{output:?}");
+        }
+        let settings: Value = serde_json::from_slice(&std::fs::read(settings)?)?;
+        let hook = |key| settings.pointer(&format!("/hooks/{event}/0/hooks/0/{key}")).context("it is not registered");
+        let mut command = self.command(String::deserialize(hook("command")?)?);
+        command.args(Vec::<String>::deserialize(hook("args")?)?);
+        Ok(command)
     }
 
     pub fn event(&self, name: &str, tool: &str, input: Value) -> Value {

@@ -9,6 +9,7 @@ mod failing_closed;
 mod guest;
 mod limits;
 mod merging;
+mod selection;
 mod tool_calls;
 
 use std::path::Path;

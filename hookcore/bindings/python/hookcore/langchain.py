@@ -35,7 +35,8 @@ class Guard(AgentMiddleware):
 
     A question is an `interrupt` that holds `tool`, `args`, `rule` and `reason`. `Command(resume=True)` approves, and
     any other answer declines. Without a checkpointer nothing could be resumed, so a question is a denial.
-    In a graph of your own: `ToolNode(tools, wrap_tool_call=guard.wrap_tool_call, awrap_tool_call=guard.awrap_tool_call)`.
+    In a graph of your own:
+    `ToolNode(tools, wrap_tool_call=guard.wrap_tool_call, awrap_tool_call=guard.awrap_tool_call)`.
     """
 
     def __init__(self, host: Host | None = None, *, cwd: StrPath | None = None, can_ask: bool = True) -> None:

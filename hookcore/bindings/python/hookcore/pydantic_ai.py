@@ -27,8 +27,8 @@ _OWN_TOOLS: dict[str, ToolFields] = {
 class Guard(AbstractCapability[Any]):
     """Puts every tool call to the host.
 
-    A question defers the call, with `rule` and `reason` as its metadata, so the agent needs `DeferredToolRequests` among
-    its output types. If it has none, pass `can_ask=False`.
+    A question defers the call, with `rule` and `reason` as its metadata, so the agent needs `DeferredToolRequests`
+    among its output types. If it has none, pass `can_ask=False`.
     """
 
     def __init__(self, host: Host | None = None, *, cwd: StrPath | None = None, can_ask: bool = True) -> None:

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+
 from hookcore import Host
 
 ROOT = Path(__file__).parents[4]

@@ -1,7 +1,7 @@
 """Each real framework with a scripted model that makes one shell call.
 
-A driver takes a host, the command, and the person's answer. It returns what ran, what the model was told, and whether the
-run paused for a question. The tool only notes its command, and prints the password.
+A driver takes a host, the command, and the person's answer. It returns what ran, what the model was told, and whether
+the run paused for a question. The tool only notes its command, and prints the password.
 """
 
 import asyncio

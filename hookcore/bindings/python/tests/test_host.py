@@ -6,6 +6,7 @@ import threading
 
 import pytest
 from conftest import CACHE, PASSWORD, PROBE
+
 from hookcore import Host
 
 

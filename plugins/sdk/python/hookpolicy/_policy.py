@@ -17,7 +17,12 @@ class Policy(Generic[SettingsT]):
     """What `@policy` makes of a function. Call it with an event from `hookpolicy.testing` to test it natively."""
 
     def __init__(
-        self, judge: Callable[..., object], shape: Shape, takes_settings: bool, parts: dict[str, Any], include: list[str]
+        self,
+        judge: Callable[..., object],
+        shape: Shape,
+        takes_settings: bool,
+        parts: dict[str, Any],
+        include: list[str],
     ) -> None:
         self.include = include
         self._judge = judge
@@ -95,6 +100,12 @@ def policy(
             "limits": limits,
             "rules": rules,
         }
-        return Policy(judge, shape_of(settings), settings is not None, parts, [include] if isinstance(include, str) else [*include])
+        return Policy(
+            judge,
+            shape_of(settings),
+            settings is not None,
+            parts,
+            [include] if isinstance(include, str) else [*include],
+        )
 
     return decorate

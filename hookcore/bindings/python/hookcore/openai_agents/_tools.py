@@ -1,7 +1,7 @@
 """Each kind of tool that runs in this process, wrapped.
 
-The SDK asks whether a call needs approval before it runs any guardrail, and no guardrail can change a call. So a call is
-judged when approval is considered, and that verdict is carried out as the tool is invoked.
+The SDK asks whether a call needs approval before it runs any guardrail, and no guardrail can change a call. So a call
+is judged when approval is considered, and that verdict is carried out as the tool is invoked.
 """
 
 from __future__ import annotations
@@ -55,7 +55,9 @@ class Guarded:
             if not may_run(outcome):
                 return refusal(outcome)
             if outcome.input is not None:
-                text = to_json(outcome.input) if is_json else outcome.input["patch" if "patch" in outcome.input else "input"]
+                text = (
+                    to_json(outcome.input) if is_json else str(outcome.input.get("patch", outcome.input.get("input")))
+                )
             return await call.after_async(await _result(invoke(context, text)), outcome)
 
         tool.on_invoke_tool = guarded

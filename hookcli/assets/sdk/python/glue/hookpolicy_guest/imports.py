@@ -19,7 +19,9 @@ _UNWORKABLE = {
     **dict.fromkeys(("aiohttp", "httpx", "requests", "urllib3"), _NO_NETWORK),
     **dict.fromkeys(("asyncio", "concurrent.futures", "multiprocessing"), _NO_THREADS),
     **dict.fromkeys(("ctypes", "cffi"), _NO_NATIVE_CODE),
-    **dict.fromkeys(("dbm", "shelve", "tempfile"), "a policy's own file calls only read; use hookpolicy.state or hookpolicy.files"),
+    **dict.fromkeys(
+        ("dbm", "shelve", "tempfile"), "a policy's own file calls only read; use hookpolicy.state or hookpolicy.files"
+    ),
 }
 _CATCHES_IMPORT_ERROR = {"ImportError", "ModuleNotFoundError"}
 

@@ -90,7 +90,7 @@ def _zoneinfo() -> ModuleType:
             return self.key
 
         def utcoffset(self, moment: datetime | None) -> timedelta | None:
-            return moment and timedelta(seconds=_offset_of_wall_clock(_as_utc(moment), self.key))
+            return timedelta(seconds=_offset_of_wall_clock(_as_utc(moment), self.key)) if moment else None
 
         def fromutc(self, moment: datetime) -> datetime:
             return moment + timedelta(seconds=_offset(_as_utc(moment), self.key))
