@@ -22,7 +22,7 @@ fn a_call_that_only_shows_something_starts_no_guard() {
         ("git log > notes.md", &both),
         ("git reset --hard", &both),
         ("find . -name '*.o' -exec rm {} +", &both),
-        ("$TOOL status", &both),
+        ("$TOOL status", &["protect-files", "secret-scan", "shell-guard"]),
         ("ssh prod ls", &both),
     ];
     for (command, run) in cases {

@@ -122,10 +122,14 @@ impl Host {
             Some(events) => events.iter().map(|event| (event.clone(), matcher(&None))).collect(),
             None => manifest.on.iter().map(|on| (on.event.clone(), matcher(&on.matcher))).collect(),
         };
+        let set = limits.overridden_by(entry.table.limits());
+        // A guard whose limits are too low should fail at once, and not only on the first dangerous call.
+        let is_held_short = set.fuel < limits.fuel || set.timeout < limits.timeout || set.memory < limits.memory;
+        let concerns = Concerns::of(&manifest).ok().filter(|_| !(entry.is_builtin() && is_held_short));
         Described {
             digest,
             settings,
-            limits: limits.overridden_by(entry.table.limits()),
+            limits: set,
             has_side_effects: match &entry.code {
                 Code::Component(_) => granted.has_side_effects() && manifest.grants.has_side_effects(),
                 Code::Native(handler) => handler.has_side_effects(),
@@ -141,7 +145,7 @@ impl Host {
             }),
             subscriptions,
             matcher: matcher(&entry.table.matcher),
-            concerns: Concerns::of(&manifest).unwrap_or_default(),
+            concerns: concerns.unwrap_or_default(),
             manifest,
         }
     }
