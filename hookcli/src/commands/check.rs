@@ -158,6 +158,7 @@ fn summary(report: &Report) -> String {
     };
     let notes = [
         (report.on_rewritten_input, ", on the rewritten input"),
+        (report.waived, ", lifted by an exception"),
         (report.mode == Mode::Monitor, ", in monitor mode, so without effect"),
         (report.scope == hookcore::config::Scope::Managed, ", managed"),
     ];

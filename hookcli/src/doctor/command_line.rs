@@ -79,6 +79,8 @@ pub(super) fn expand(typed: &str, variables: &Variables) -> Option<Vec<String>> 
                     Some(braced) => braced.split_once('}')?,
                     None => rest.split_at_checked(end)?,
                 };
+                // A variable that we know is set, so its default plays no part.
+                let name = name.split_once(":-").map_or(name, |(name, _)| name);
                 for special in variables.get(name)?.chars() {
                     let escape = matches!(special, '"' | '\\') || quote.is_none() && matches!(special, '\'' | '#');
                     filled.extend(escape.then_some('\\').into_iter().chain([special]));
@@ -102,7 +104,8 @@ mod tests {
     #[test]
     fn a_word_is_expanded_only_when_it_is_certain() {
         let variables = Variables::from([("HOME", "/home/o'neil".into()), ("DIR", "/my app".into())]);
-        let cases: [(&str, Option<&[&str]>); 8] = [
+        let cases: [(&str, Option<&[&str]>); 9] = [
+            (r#""${DIR:-.}/x""#, Some(&["/my app/x"])),
             ("~/x", Some(&["/home/o'neil/x"])),
             ("\"$DIR\"/x", Some(&["/my app/x"])),
             ("${DIR}/x", Some(&["/my", "app/x"])),

@@ -65,7 +65,7 @@ pub fn monorepo() -> Value {
 fn ruff_formats_and_then_lints() {
     let project = Project::new(&recipe("Format, lint and test Python")).env("PATH", search_path());
     project.home.write("pyproject.toml", "[tool.ruff.lint]\nselect = ['F']\n");
-    assert_mentions(&objection(&project.edit("a.py", "import os\nx=1\n")), &["`ruff check a.py`", "F401"]);
+    assert_mentions(&objection(&project.edit("a.py", "import os\nx=1\n")), &["`ruff check --no-fix a.py`", "F401"]);
     assert_eq!(project.read("a.py"), "import os\n\nx = 1\n");
     assert_silent(&project.edit("test_nothing_yet.py", "x = 1\n"));
 }

@@ -123,24 +123,26 @@ impl Tally {
             self.approved.entry((stop.cwd, call.clone())).or_insert(Approved { call, count: 0, allow }).count += 1;
         }
 
-        if record.event != "PreToolUse" {
-            return;
+        if record.event == "PreToolUse" {
+            stats.calls += 1;
+            self.sessions.extend(record.session.clone());
+            self.micros.extend(record.micros);
+            stats.denied += usize::from(record.verdict == Some(Verdict::Deny));
+            stats.asked += usize::from(matches!(record.verdict, Some(Verdict::Ask | Verdict::Defer)));
         }
-        stats.calls += 1;
-        self.sessions.extend(record.session.clone());
-        self.micros.extend(record.micros);
-        match record.verdict {
-            Some(Verdict::Deny) => stats.denied += 1,
-            Some(Verdict::Ask | Verdict::Defer) => stats.asked += 1,
-            _ => return,
+        // A PermissionRequest repeats its call's question.
+        if record.verdict < Some(Verdict::Ask) || record.event == "PermissionRequest" {
+            return;
         }
         for policy in record.policies.iter().filter(|policy| policy.mode == "enforce") {
             if let Some(verdict) = policy.verdict.filter(|verdict| *verdict >= Verdict::Ask) {
                 *self.stops.entry((policy.rule.clone().unwrap_or(policy.policy.clone()), verdict)).or_default() += 1;
             }
         }
-        self.stopped.extend(request.map(|id| (id, record.clone())));
-        self.stopped.insert(call_name(&record), record);
+        if record.event == "PreToolUse" {
+            self.stopped.extend(request.map(|id| (id, record.clone())));
+            self.stopped.insert(call_name(&record), record);
+        }
     }
 
     fn finish(mut self, snapshots: &[Snapshot]) -> Stats {
@@ -170,7 +172,7 @@ fn print(stats: &Stats, since: Time) -> std::io::Result<()> {
     say!("Calls     {calls} in {sessions} session(s): {denied} denied, {asked} put to you, {failed} with a failure")?;
     say!("Secrets   masked in {masked_outputs} output(s); seen by the model in {unmaskable_outputs}")?;
     say!(
-        "Work      {snapshots} snapshot(s) kept; `hookcli undo` has {files_kept} file(s) of calls that destroyed work"
+        "Work      {files_kept} deleted or overwritten file(s) saved for `hookcli undo`, {snapshots} snapshot(s) in all"
     )?;
     if let Some((median, slow)) = stats.median_micros.zip(stats.p99_micros) {
         let [median, slow] = [median, slow].map(std::time::Duration::from_micros);

@@ -75,7 +75,8 @@ fn python(tree: &Tree, proposal: &mut Proposal) {
         let checks = [
             (has_black && !ruff_formats, "black", "black --quiet {file}"),
             (has_ruff && (ruff_formats || !has_black), "ruff format", "ruff format --quiet --force-exclude {file}"),
-            (has_ruff, "ruff check", "ruff check --quiet --force-exclude {file}"),
+            // A project's `fix = true` would take out an import that the next edit was going to use.
+            (has_ruff, "ruff check", "ruff check --no-fix --quiet --force-exclude {file}"),
             (has_flake8, "flake8", "flake8 {file}"),
         ];
         for (_, name, line) in checks.into_iter().filter(|(is_used, ..)| *is_used) {
@@ -127,10 +128,16 @@ fn javascript(tree: &Tree, proposal: &mut Proposal) {
             ("prettier", "prettier --write --log-level=warn {file}"),
             ("eslint", "eslint --quiet {file}"),
             ("oxlint", "oxlint --quiet {file}"),
+            ("xo", "xo --quiet {file}"),
         ];
         for (name, line) in checks.into_iter().filter(|(name, _)| uses(name)) {
             proposal.after_edit(folder, SCRIPTS, line);
             tools.push(name);
+        }
+
+        if uses("standard") {
+            proposal.after_edit(folder, &["js", "jsx", "mjs", "cjs"], "standard {file}");
+            tools.push("standard");
         }
 
         let declared = package.get("packageManager").and_then(Value::as_str).unwrap_or_default();

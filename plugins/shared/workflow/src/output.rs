@@ -16,7 +16,7 @@ const NOISE_STARTS: [&str; 10] = [
     "note: run with `RUST_BACKTRACE",
     "Blocking waiting for file lock",
 ];
-const TROUBLE: [&str; 7] = ["error", "fail", "panic", "assert", "traceback", "exception", "expected"];
+const TROUBLE: [&str; 8] = ["error", "fail", "not ok", "panic", "assert", "traceback", "exception", "expected"];
 /// How many lines after one that reports trouble are likely to explain it.
 const EXPLANATION_LINES: usize = 6;
 
@@ -27,11 +27,15 @@ pub(crate) fn clean(output: &str) -> String {
         .lines()
         .map(|line| line.trim_end().rsplit('\r').next().unwrap_or_default())
         .filter(|line| !NOISE_STARTS.iter().any(|noise| line.trim_start().starts_with(noise)))
-        .filter(|line| !line.ends_with(" ... ok"))
+        .filter(|line| !line.ends_with(" ... ok") && !is_tap_pass(line))
         .map(|line| shorten(line, LINE_BYTES))
         .collect();
     lines.dedup();
     lines.join("\n").trim().into()
+}
+
+fn is_tap_pass(line: &str) -> bool {
+    line.trim_start().strip_prefix("ok ").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn strip_escapes(text: &str) -> String {
@@ -98,6 +102,7 @@ mod tests {
     fn colours_progress_and_passes_go() {
         let output = "   Compiling a v1\n10%\r100%\r\ntest a ... ok\n\x1b[31mtest b ... FAILED\x1b[0m\n\n\n\0done\n";
         assert_eq!(clean(output), "100%\ntest b ... FAILED\n\ndone");
+        assert_eq!(clean("ok 1 adds\nnot ok 2 takes\n    ok 3 nested\n# fail 1"), "not ok 2 takes\n# fail 1");
     }
 
     #[test]
