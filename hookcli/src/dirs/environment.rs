@@ -61,9 +61,7 @@ impl Environment {
 
 /// With symlinks resolved as far as it exists.
 pub fn real(path: &Path) -> PathBuf {
-    let resolved = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
-    let path = path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned());
-    // This settles any `..` in the part that doesn't exist.
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     Workspace::discover(&path, None, &path).cwd().to_owned()
 }
 

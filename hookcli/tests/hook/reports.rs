@@ -8,7 +8,7 @@ fn check_shows_the_verdict_the_effects_and_each_policy() {
     let home = Home::new();
     let ran = home.hookcli(&["check", "sudo bash -c 'rm -fr ~'"]);
     assert_eq!(ran.code, 2);
-    let deleted = format!("delete  {}  (recursively)", home.home.display());
+    let deleted = format!("delete  {}  (recursively)", home.home.display()).replace('\\', "/");
     assert_mentions(
         &ran.stdout,
         &["deny: ", "(via sudo, bash)", &deleted, "shell-guard    deny (", "secret-scan    no objection"],

@@ -129,6 +129,7 @@ fn pinned_folders_win_over_the_environment() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, a process takes longer to start than this deadline")]
 fn compiling_a_large_policy_outlives_the_deadline() {
     let home = Home::with_cold_cache();
     let others_off =

@@ -81,7 +81,7 @@ fn rust_is_refused_the_calls_that_would_quietly_say_no() {
 
 #[test]
 fn a_missing_toolchain_comes_with_how_to_install_it() {
-    let home = Home::new();
+    let home = Home::with_cold_cache();
     let advice = [
         ("a.py", "pip install componentize-py"),
         ("a.js", "nodejs.org"),

@@ -102,7 +102,7 @@ impl Home {
         let mut command = Command::new(HOOKCLI);
         command.arg("--cache-dir").arg(&self.cache).arg("--managed-dir").arg(&self.managed).args(args);
         command.env_clear().env("HOME", &self.home).env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        command.current_dir(&self.project);
+        command.envs(cfg!(windows).then_some(("USERPROFILE", &self.home))).current_dir(&self.project);
         command
     }
 

@@ -23,7 +23,10 @@ pub(super) fn chain(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn in_real_folder(path: &Path) -> PathBuf {
-    let skipped = usize::from(path.file_name().is_some());
-    let real = |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
-    path.ancestors().skip(skipped).find_map(real).map_or_else(|| path.to_owned(), |real| real.components().collect())
+    path.parent().zip(path.file_name()).map_or_else(|| real(path), |(folder, name)| real(folder).join(name))
+}
+
+/// As the effects spell it, which on Windows `canonicalize` doesn't.
+pub(super) fn real(path: &Path) -> PathBuf {
+    crate::effects::real_path(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()))
 }

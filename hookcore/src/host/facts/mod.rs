@@ -79,7 +79,7 @@ impl Environment {
 
 /// Each path as it was given and with symlinks resolved, which is how a file's path reaches a policy.
 fn paths(given: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
-    let both = given.into_iter().flat_map(|path| [Some(path.clone()), path.canonicalize().ok()]).flatten();
+    let both = given.into_iter().flat_map(|path| [path.clone(), links::real(&path)]);
     let mut paths: Vec<_> = both.map(|path| path.to_string_lossy().into_owned()).collect();
     paths.dedup();
     paths
