@@ -94,7 +94,8 @@ fn typescript() {
             if (event.prompt === "throw") throw new Error("mine");
             return context(String(new Function("event", `return ${event.prompt}`)(event)));
         });"#;
-    home.write("policy.ts", source);
+    // Sources that an earlier run has built would be found in the shared cache.
+    home.write("policy.ts", format!("{source}\nconsole.log({:?});", home.home));
     let rows = [
         ("throw", "failure", "policy.ts:3"),
         ("[new Date(0).getHours(), new Date(1970, 0, 1, 9).getTime()]", "abstain", "9,0"),

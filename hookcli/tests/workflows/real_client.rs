@@ -140,8 +140,13 @@ fn after_edit_runs_cargo() {
 #[test]
 #[ignore = "needs the real client"]
 fn stop_gate_holds_the_agent_until_cargo_passes() {
+    let config = recipe("Keep working until the tests pass");
+    let question = in_monorepo(&config, &[&RUST], json!(["It adds two numbers."]));
+    assert_eq!(question["runs"][0]["result"]["result"], "It adds two numbers.");
+    assert!(!heard(&question).contains("attempt 1"));
+
     let report =
-        in_monorepo(&recipe("Keep working until the tests pass"), &[&RUST], json!(["Done.", fix(&RUST), "Fixed."]));
+        in_monorepo(&config, &[&RUST], json!([write("notes.txt", "A change."), "Done.", fix(&RUST), "Fixed."]));
     assert_mentions(&heard(&report), &["attempt 1 of 3", RUST.complaint]);
     assert_eq!(report["runs"][0]["result"]["result"], "Fixed.");
 }
@@ -149,7 +154,7 @@ fn stop_gate_holds_the_agent_until_cargo_passes() {
 #[test]
 #[ignore = "needs the real client, pytest and vitest"]
 fn stop_gate_runs_pytest_and_vitest_and_gives_up() {
-    let turns = json!(["Done.", fix(&PYTHON), "Done again.", "I can't."]);
+    let turns = json!([write("notes.txt", "A change."), "Done.", fix(&PYTHON), "Done again.", "I can't."]);
     let report = in_monorepo(&recipe("Gate a monorepo"), &[&PYTHON, &TYPESCRIPT], turns);
     let heard = heard(&report);
     let (first, second) = heard.split_once("attempt 2 of 2").unwrap_or_else(|| panic!("{heard}"));

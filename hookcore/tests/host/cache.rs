@@ -18,9 +18,9 @@ fn assert_denied_by_the_guest(outcome: &Outcome) {
     assert_eq!((outcome.verdict(), outcome.failures().count()), (Verdict::Deny, 0), "{outcome:?}");
 }
 
-fn entry(cache: &Path, extension: &str) -> PathBuf {
+fn entry(cache: &Path, ending: &str) -> PathBuf {
     let files = fs::read_dir(cache.join("compiled")).unwrap().map(|file| file.unwrap().path());
-    let found: Vec<_> = files.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    let found: Vec<_> = files.filter(|path| path.to_string_lossy().ends_with(ending)).collect();
     assert_eq!(found.len(), 1, "{found:?}");
     found[0].clone()
 }
@@ -53,7 +53,7 @@ fn a_damaged_entry_is_rebuilt_and_never_trusted() {
     }
 
     // Still valid JSON, but the policy would no longer be asked.
-    let manifest = entry(cache.path(), "manifest");
+    let manifest = entry(cache.path(), "Brief.json");
     let mut damaged = fs::read(&manifest).unwrap();
     let event = damaged.windows(10).position(|window| window == b"PreToolUse").unwrap();
     damaged[event..event + 10].copy_from_slice(b"PreCompact");

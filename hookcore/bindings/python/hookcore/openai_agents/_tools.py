@@ -30,15 +30,20 @@ class Guarded:
         self._adapter = adapter
         # So that a policy which counts calls sees each once.
         self._waiting: OrderedDict[str, Outcome] = OrderedDict()
+        # The SDK resumes a shell or patch call only on the very tool that paused it.
+        self._natives: dict[int, tuple[Tool, Tool]] = {}
 
     def tool(self, tool: Tool) -> Tool:
         """A guarded copy. Tools that run at OpenAI are left as they are."""
         if isinstance(tool, FunctionTool | CustomTool):
             return self._function(copy.copy(tool))
-        if isinstance(tool, ShellTool) and tool.executor:
-            return self._shell(copy.copy(tool), tool.executor)
-        if isinstance(tool, ApplyPatchTool):
-            return self._patch(copy.copy(tool))
+        if id(tool) not in self._natives:
+            if isinstance(tool, ShellTool) and tool.executor:
+                self._natives[id(tool)] = tool, self._shell(copy.copy(tool), tool.executor)
+            elif isinstance(tool, ApplyPatchTool):
+                self._natives[id(tool)] = tool, self._patch(copy.copy(tool))
+        if id(tool) in self._natives:
+            return self._natives[id(tool)][1]
         return self._local_shell(copy.copy(tool)) if isinstance(tool, LocalShellTool) else tool
 
     def _function(self, tool: FunctionTool | CustomTool) -> Tool:
