@@ -33,7 +33,8 @@ test_windows() {
 BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
 __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) { return SystemFunction036(data, size); }
 C
-    cross x86_64-pc-windows-gnu test -p hookcore -p hookcli --tests --no-fail-fast "$@"
+    # Those of `work` need a git.exe.
+    cross x86_64-pc-windows-gnu test -p hookcore -p hookcli --tests --no-fail-fast -- --skip work::tests "$@"
 }
 
 test_arm() {

@@ -95,7 +95,7 @@ impl Home {
 
     /// Writes the user's config.
     pub fn config(&self, toml: &str) -> PathBuf {
-        self.write(self.home.join(".config/hookcli/config.toml"), toml)
+        self.write(self.home.join(".config").join("hookcli").join("config.toml"), toml)
     }
 
     pub fn command(&self, args: &[&str]) -> Command {

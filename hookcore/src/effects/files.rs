@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::analysis::{Analysis, Stream};
 use super::limits::{LOOKUP, MAX_FILES, Refusal};
 use super::text::{self, ANY_DEPTH};
-use super::{Access, File, paths};
+use super::{Access, File, paths, windows};
 
 /// How a path is used.
 #[derive(Clone, Copy)]
@@ -81,7 +81,8 @@ pub(super) fn split_known(path: &str) -> (&str, &str) {
 
 impl Analysis<'_> {
     fn absolute(&self, path: &str) -> String {
-        if stands_alone(path) { path.to_owned() } else { format!("{}/{path}", self.scope.cwd) }
+        let path = if cfg!(windows) && self.scope.remote.is_none() { windows::folded(path) } else { path.to_owned() };
+        if stands_alone(&path) { path } else { format!("{}/{path}", self.scope.cwd) }
     }
 
     /// The absolute path with `..` removed as `cd` does it, without a look at the disk.

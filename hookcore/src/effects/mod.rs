@@ -37,6 +37,7 @@ mod sql;
 mod text;
 mod tools;
 mod variables;
+mod windows;
 mod workspace;
 
 use analysis::Analysis;

@@ -15,7 +15,8 @@ pub(super) struct Resolved {
 
 /// An absolute `path` with `..` and symlinks resolved.
 pub(crate) fn real(path: &Path) -> PathBuf {
-    resolve(Path::new(""), path, true).path
+    let folded = path.to_str().filter(|_| cfg!(windows)).map(super::windows::folded);
+    resolve(Path::new(""), folded.as_ref().map_or(path, Path::new), true).path
 }
 
 /// Walks `path` from `base`, which must be real already. Costs one `lstat` for each part that exists.

@@ -68,6 +68,12 @@ impl Compiler {
 
     #[allow(unsafe_code, reason = "wasmtime can't check native code")]
     fn cached(&self, entry: &str) -> Option<Component> {
+        if cfg!(windows) {
+            // There a file that is mapped can't be replaced, and each use reads it for its checksum anyway.
+            let code = self.cache.read(entry)?;
+            // SAFETY: these must be wasmtime's own output. Only this user can write there, and the checksum holds.
+            return unsafe { Component::deserialize(&self.engine, code) }.ok();
+        }
         let path = self.cache.verified_path(entry)?;
         // SAFETY: the file must be wasmtime's own output and must not change while it is mapped. Only this user can
         // write to its folder, its checksum was verified after its last change, and entries are only ever replaced by renaming.

@@ -58,7 +58,7 @@ fn an_error_gives_file_line_and_suggestion() {
     ];
     for (text, line, mention) in cases {
         let error = cached().config_text(Scope::User, "/srv/config.toml", text).build().expect_err(text);
-        assert_mentions(error, &[&format!("/srv/config.toml:{line}: "), mention]);
+        assert_mentions(error, &[&format!("srv{}config.toml:{line}: ", std::path::MAIN_SEPARATOR), mention]);
     }
 }
 

@@ -56,6 +56,7 @@ fn every_other_agent_has_fixtures() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its payloads are from Unix")]
 fn payloads_become_claude_codes_events() {
     for (agent, case) in cases() {
         let event = case.decode(agent);
@@ -68,6 +69,7 @@ fn payloads_become_claude_codes_events() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its payloads are from Unix")]
 fn decisions_become_the_replies_that_each_agent_obeys() {
     for (agent, case) in cases() {
         for Exchange { decision, stdout, exit } in &case.answers {
@@ -138,6 +140,7 @@ fn a_new_event_keeps_its_name() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its payloads are from Unix")]
 fn the_origin_tells_a_remote_target_and_the_sessions_folder() {
     let payload = json!({"hook_event_name": "PreToolUse", "cwd": "/tmp", "tool_name": "Bash",
         "tool_input": {"command": "ls"}, "tool_target_is_remote": true});

@@ -4,7 +4,8 @@ use hookcore::agents::{Agent, Launcher, Places, SettingsScope, is_own_command};
 use serde_json::{Value, json};
 
 fn settings(agent: Agent, scope: SettingsScope) -> Value {
-    agent.settings(scope, &Launcher::new("/opt/my tools/guard", ["--home-dir", "/home/dev"].map(String::from)))
+    let launcher = Launcher::new("/opt/my tools/guard", ["--home-dir", "/home/dev"].map(String::from));
+    agent.settings(scope, &launcher.on_windows(false))
 }
 
 #[test]
