@@ -95,9 +95,15 @@ fn a_broken_config_blocks_tool_calls_but_not_prompts() {
         let host = Host::builder().config_text(Scope::User, "/etc/none/config.toml", config).build_lazy();
         let call = host.evaluate(&bash("ls"));
         assert_eq!((call.verdict(), call.failures().next().unwrap().kind()), (Verdict::Deny, kind));
-        assert_mentions(call.decision().reason.as_ref().unwrap(), &["/etc/none/config.toml"]);
+        assert_mentions(
+            call.decision().reason.as_ref().unwrap(),
+            &[&["etc", "none", "config.toml"].join(std::path::MAIN_SEPARATOR_STR)],
+        );
         let prompt = host.evaluate(&prompt);
         assert_eq!(prompt.verdict(), Verdict::Abstain);
-        assert_mentions(prompt.decision().extra.user_message.as_ref().unwrap(), &["/etc/none/config.toml"]);
+        assert_mentions(
+            prompt.decision().extra.user_message.as_ref().unwrap(),
+            &[&["etc", "none", "config.toml"].join(std::path::MAIN_SEPARATOR_STR)],
+        );
     }
 }
