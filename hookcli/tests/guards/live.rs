@@ -42,3 +42,25 @@ fn a_rewritten_command_runs_in_place_of_the_original() {
     let report = play(rule, json!([bash("touch original")]));
     assert_eq!(created(&report), ["rewritten"], "{report:#}");
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn what_setup_and_allow_write_is_in_force() {
+    let hookcli = hookcli();
+    let report = real_client::run(&json!({
+        "files": {"package.json": "{}", "pnpm-lock.yaml": "lockfileVersion: '9.0'\n"},
+        "before": format!(
+            "git init -qb main && {hookcli} init --agent claude && {hookcli} setup --yes && \
+             {hookcli} allow 'git push --force nowhere main' --yes"
+        ),
+        "args": allowing("Bash"),
+        "turns": [
+            bash("touch by-npm; npm install --offline"),
+            bash("touch by-hand; echo x >> pnpm-lock.yaml"),
+            bash("touch other; git push --force elsewhere main"),
+            bash("touch allowed; git push --force nowhere main"),
+        ],
+    }));
+    assert_eq!(created(&report), [".hookcli/config.toml", "allowed"], "{report:#}");
+    assert!(report["calls"][0]["model_was_told"].as_str().unwrap().contains("pnpm add"), "{report:#}");
+}

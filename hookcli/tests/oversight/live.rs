@@ -77,3 +77,21 @@ fn an_http_hook_on_serve_blocks_and_a_wrong_token_fails_closed() {
     assert_eq!(report["files_changed"].as_object().unwrap().keys().collect::<Vec<_>>(), ["ordinary"], "{report:#}");
     assert!(report["calls"][0]["model_was_told"].as_str().unwrap().contains("pull request"));
 }
+
+#[test]
+#[ignore = "needs Claude Code and Chromium"]
+fn a_call_that_is_approved_on_the_page_runs_on_resume() {
+    let hookcli = hookcli();
+    let report = real_client::run(&json!({
+        "files": {
+            "{{HOME}}/.config/hookcli/config.toml": HOLD,
+            "{{HOME}}/approve.sh": include_str!("approve-in-browser.sh"),
+        },
+        "before": format!("git init -q && {hookcli} init --agent claude"),
+        "args": allowing("Bash"),
+        "turns": [bash("touch deployed")],
+        "resumes": [{"before": format!("test ! -e deployed && sh ~/approve.sh {hookcli}")}],
+    }));
+    assert_eq!(stop_reasons(&report), ["tool_deferred", "end_turn"], "{report:#}");
+    assert!(report["files_changed"].get("deployed").is_some(), "{report:#}");
+}
