@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering::SeqCst};
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::server::{Reply, Server};
 use crate::serving::{Serving, eventually};
@@ -45,4 +46,17 @@ fn it_resumes_where_it_left_off_and_the_hook_sends_nothing() {
     home.run(&home.bash("ls"));
     eventually("serve exports it", || collected(&collector).len() == 3);
     assert_eq!(collected(&collector)[2]["body"]["stringValue"], "ls");
+}
+
+#[test]
+fn a_stored_place_and_a_stored_exception_still_hold() {
+    let (home, collector) = (Home::new(), Server::start(|_| Reply::new(200, "{}")));
+    let (data, log) =
+        (home.home.join(".local/share/hookcli"), include_str!("../fixtures/1.0/data/audit/00000001.jsonl"));
+    let name = hex::encode(Sha256::digest(format!("{}/v1/logs", collector.url)));
+    home.write(data.join(format!("export/{name:.16}.json")), include_str!("../fixtures/1.1/daily/export.json"));
+    home.write(data.join("audit/00000001.jsonl"), log);
+    home.config(&format!("{}\n[audit]\notlp = '{}'", include_str!("../fixtures/1.1/daily/allow.toml"), collector.url));
+    assert_eq!(home.hookcli(&["log", "export", "--json"]).json()["sent"], log.lines().count() - 1);
+    assert_eq!(["dropdb app_test", "dropdb app"].map(|line| home.run(&home.bash(line)).verdict()), ["none", "ask"]);
 }
