@@ -20,7 +20,8 @@ fn hookcli(home: &Home, args: &[&str], input: &str) -> Ran {
 }
 
 fn verdict(home: &Home, event: &Value) -> String {
-    hookcli(home, &["run"], &event.to_string()).verdict()
+    // An emulator takes minutes to compile the guards.
+    hookcli(home, &["run", "--timeout", "600"], &event.to_string()).verdict()
 }
 
 #[test]
