@@ -71,8 +71,11 @@ fn a_deleted_file_comes_back_and_a_secret_is_masked() {
     let notes = home.write("notes.txt", "mine");
     assert_eq!(verdict(&home, &home.bash("rm notes.txt")), "none");
     std::fs::remove_file(&notes).unwrap();
-    let undone = hookcli(&home, &["undo", "--yes"], "");
-    assert_eq!(std::fs::read_to_string(&notes).ok().as_deref(), Some("mine"), "{undone:?}");
+    // An undo walks down from `/`, and QEMU puts its folder of libraries in the place of that.
+    if std::env::var_os("EMULATOR").is_none() {
+        let undone = hookcli(&home, &["undo", "--yes"], "");
+        assert_eq!(std::fs::read_to_string(&notes).ok().as_deref(), Some("mine"), "{undone:?}");
+    }
 
     home.write(".env", "DB_PASSWORD=c0rrect-w0mbat-staple\r\n");
     let call = json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": {"stdout": "c0rrect-w0mbat-staple"}});

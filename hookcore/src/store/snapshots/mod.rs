@@ -151,8 +151,8 @@ impl Snapshots {
         }
     }
 
-    /// Creates the store if need be. The lock is held until the file is dropped.
-    fn lock(&self, how: fn(&File) -> Result<(), TryLockError>, deadline: Instant) -> Result<File, StoreError> {
+    /// Creates the store if need be.
+    fn lock(&self, how: fn(&File) -> Result<(), TryLockError>, deadline: Instant) -> Result<Lock, StoreError> {
         if !self.check_version()? {
             self.write_json(&self.folder.join("version"), &VERSION).map_err(StoreError::at(&self.folder))?;
         }
@@ -161,7 +161,7 @@ impl Snapshots {
         let file = file.map_err(StoreError::at(&path))?;
         loop {
             match how(&file) {
-                Ok(()) => return Ok(file),
+                Ok(()) => return Ok(Lock(file)),
                 Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
                     std::thread::sleep(Duration::from_millis(5));
                 }
@@ -188,5 +188,15 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
     match fs::read_dir(folder).and_then(|listing| listing.map(|entry| Ok(entry?.path())).collect()) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         listed => listed.map_err(StoreError::at(folder)),
+    }
+}
+
+/// Held until it is dropped.
+struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough: a child that another thread is starting has a copy of the file.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
     }
 }

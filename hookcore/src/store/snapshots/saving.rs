@@ -52,7 +52,7 @@ impl From<StoreError> for Unsaved {
 /// A snapshot in the making. Nothing is pruned while it lives.
 pub(crate) struct Saving<'a> {
     store: &'a Snapshots,
-    _lock: File,
+    _lock: super::Lock,
     project: &'a Path,
     /// Whether this snapshot builds on the project's last such one, and the next on it.
     incremental: bool,
