@@ -41,6 +41,8 @@ test_arm() {
     apt_install qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-aarch64 EMULATOR=qemu-aarch64
+    # QEMU before 8 spends memory on each page that is merely reserved. Under any cap, the sandbox reserves little.
+    ulimit -v $((1 << 30))
     # The other suites start the binary in ways that only the kernel could emulate.
     cross aarch64-unknown-linux-gnu test -p hookcore -p hookcli --no-fail-fast --lib --test protocol --test host --test portable "$@"
 }
