@@ -49,7 +49,7 @@ pub use other_tools::ToolFields;
 #[cfg(feature = "host")]
 pub(crate) use other_tools::unknown as unknown_tools;
 #[cfg(feature = "host")]
-pub(crate) use paths::real as real_path;
+pub(crate) use paths::{in_real_folder, real as real_path};
 use serde_json::Value;
 #[cfg(feature = "host")]
 pub(crate) use text::listed;

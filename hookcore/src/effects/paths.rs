@@ -19,6 +19,12 @@ pub(crate) fn real(path: &Path) -> PathBuf {
     resolve(Path::new(""), folded.as_ref().map_or(path, Path::new), true).path
 }
 
+/// The same, but a symlink at its very end is not followed.
+#[cfg(feature = "host")]
+pub(crate) fn in_real_folder(path: &Path) -> PathBuf {
+    path.parent().zip(path.file_name()).map_or_else(|| real(path), |(folder, name)| real(folder).join(name))
+}
+
 /// Walks `path` from `base`, which must be real already. Costs one `lstat` for each part that exists.
 pub(super) fn resolve(base: &Path, path: &Path, follow_last: bool) -> Resolved {
     let mut resolved = Resolved { path: base.to_owned(), kind: None, through_link: false };

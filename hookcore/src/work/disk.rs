@@ -42,14 +42,6 @@ pub(super) fn is_root(folder: &Path) -> bool {
     fs::metadata(&dot_git).is_ok_and(|found| found.is_file() || dot_git.join("HEAD").exists()) && !folder.is_symlink()
 }
 
-/// With the symlinks among its folders followed.
-pub(super) fn resolved(path: &Path) -> PathBuf {
-    match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) => crate::effects::real_path(folder).join(name),
-        _ => crate::effects::real_path(path),
-    }
-}
-
 /// None if nothing is there.
 pub(super) fn metadata(path: &Path) -> Known<Option<Metadata>> {
     match fs::symlink_metadata(path) {

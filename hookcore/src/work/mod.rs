@@ -100,20 +100,20 @@ impl Work {
     /// A folder is changed or untracked if a file in it is.
     pub fn status(&self, path: &Path) -> Known<Status> {
         let path = path.to_owned();
-        self.worker.ask(move |disk| walk::status(disk, &disk::resolved(&path)))
+        self.worker.ask(move |disk| walk::status(disk, &crate::effects::in_real_folder(&path)))
     }
 
     /// The files at or below `path`, sorted. Submodules and nested repositories are entered, `.git` is not.
     pub fn files(&self, path: &Path, include: Include) -> Known<Vec<Entry>> {
         let path = path.to_owned();
-        self.worker.ask(move |disk| walk::files(disk, &disk::resolved(&path), include))
+        self.worker.ask(move |disk| walk::files(disk, &crate::effects::in_real_folder(&path), include))
     }
 
     /// The committed blob with exactly the bytes of this file. There is none for a file that git converts on checkout.
     pub fn blob_of(&self, path: &Path) -> Known<Option<Blob>> {
         let path = path.to_owned();
         self.worker.ask(move |disk| {
-            let path = disk::resolved(&path);
+            let path = crate::effects::in_real_folder(&path);
             disk.repository(&path)?.map_or(Ok(None), |repository| content::blob_of(&repository, &path))
         })
     }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::effects;
+
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
 const MAX_ENTRIES: usize = 256;
@@ -23,10 +25,14 @@ pub(super) fn chain(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn in_real_folder(path: &Path) -> PathBuf {
-    path.parent().zip(path.file_name()).map_or_else(|| real(path), |(folder, name)| real(folder).join(name))
+    effects::in_real_folder(&absolute(path))
 }
 
 /// As the effects spell it, which on Windows `canonicalize` doesn't.
 pub(super) fn real(path: &Path) -> PathBuf {
-    crate::effects::real_path(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()))
+    effects::real_path(&absolute(path))
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned())
 }

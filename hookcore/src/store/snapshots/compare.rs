@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::format::mode_of;
 use super::objects::{copy_hashing, open_regular};
 use super::{Content, Entry, Snapshot, Snapshots};
-use crate::effects::real_path;
+use crate::effects::{in_real_folder, real_path};
 use crate::store::StoreError;
 use crate::work::{self, Blob};
 
@@ -77,8 +77,7 @@ impl Snapshots {
         let entries = self.entries_of(snapshot)?;
         let mut wanted = Vec::new();
         for path in only {
-            let real = path.parent().zip(path.file_name()).map(|(folder, name)| real_path(folder).join(name));
-            let mut spellings = [path.clone()].into_iter().chain(real).chain([real_path(path)]);
+            let mut spellings = [path.clone(), in_real_folder(path), real_path(path)].into_iter();
             let held = spellings.find(|path| entries.iter().any(|entry| entry.path.starts_with(path)));
             wanted.push(held.ok_or_else(|| {
                 StoreError::Backend(format!("snapshot {} holds nothing at {}", snapshot.id, path.display()))

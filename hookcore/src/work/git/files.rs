@@ -10,7 +10,7 @@ use super::super::{Include, Known, Status, Unknown, walk};
 use super::earlier::Earlier;
 use super::form::Clean;
 use super::{Loss, history};
-use crate::effects::{Certainty, Word, real_path};
+use crate::effects::{Certainty, Word, in_real_folder, real_path};
 
 /// What no commit holds among the files that pathspecs select, or may select.
 pub(super) fn selected(
@@ -30,7 +30,7 @@ pub(super) fn selected(
             _ if is_magic => repository.root.clone(),
             Some(_) if is_simple => folder.to_owned(),
             Some(_) => repository.root.clone(),
-            None => disk::resolved(&folder.join(&word.text)),
+            None => in_real_folder(&folder.join(&word.text)),
         };
         let on_disk = walk::files(disk, &start, Include { ignored, ..Include::default() })?;
         let mut all: Vec<_> = on_disk.into_iter().map(|entry| (entry.path, entry.status)).collect();
